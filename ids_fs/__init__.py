@@ -1,0 +1,54 @@
+"""Find the few flow features and the imbalance remedy that catch every attack class."""
+
+import os
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ids_fs.version import VERSION
+
+os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+
+__version__ = VERSION
+
+if TYPE_CHECKING:
+    from ids_fs.config import RunConfig as RunConfig
+    from ids_fs.data.encoding import FlowEncoder as FlowEncoder
+    from ids_fs.data.loading import load_dataset as load_dataset
+    from ids_fs.errors import InputError as InputError
+    from ids_fs.jobs.compare import compare as compare
+    from ids_fs.jobs.run import run as run
+    from ids_fs.selectors.bat import BatSelector as BatSelector
+    from ids_fs.selectors.boruta import BorutaSelector as BorutaSelector
+    from ids_fs.selectors.grey_wolf import GreyWolfSelector as GreyWolfSelector
+    from ids_fs.selectors.lightgbm import LightGBMSelector as LightGBMSelector
+    from ids_fs.selectors.mutual_info import MutualInfoSelector as MutualInfoSelector
+    from ids_fs.selectors.nsga2 import NSGA2Selector as NSGA2Selector
+    from ids_fs.selectors.random import RandomSelector as RandomSelector
+
+# Exports load on first use, so that a selector or `--help` never pays for MLflow.
+_EXPORTS = {
+    "BatSelector": "selectors.bat",
+    "BorutaSelector": "selectors.boruta",
+    "FlowEncoder": "data.encoding",
+    "GreyWolfSelector": "selectors.grey_wolf",
+    "InputError": "errors",
+    "LightGBMSelector": "selectors.lightgbm",
+    "MutualInfoSelector": "selectors.mutual_info",
+    "NSGA2Selector": "selectors.nsga2",
+    "RandomSelector": "selectors.random",
+    "RunConfig": "config",
+    "compare": "jobs.compare",
+    "load_dataset": "data.loading",
+    "run": "jobs.run",
+}
+__all__ = list(_EXPORTS)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _EXPORTS:
+        raise AttributeError(f"module 'ids_fs' has no attribute {name!r}")
+    return getattr(import_module(f"ids_fs.{_EXPORTS[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Dataset profiles, reading, column roles, encoding, splits and the demo data."""

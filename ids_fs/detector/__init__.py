@@ -1,0 +1,1 @@
+"""The fitted pipeline: encoding, selection, remedy and classifier."""

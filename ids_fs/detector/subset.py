@@ -1,0 +1,39 @@
+"""What a selector chose, as plain data."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import pandas as pd
+
+from ids_fs.arrays import Mask
+
+
+@dataclass(frozen=True, eq=False)
+class SearchRecord:
+    """What a wrapper saw. All its scores come from training rows."""
+
+    archive: pd.DataFrame
+    """A row a distinct subset: `features` (a tuple of names), `macro_f1`, `worst_class_recall`,
+    `n_features`, `acquisition_cost` and `stage` (`search`, or `pick` for the extra ones)."""
+    front: pd.DataFrame
+    """The archive's non-dominated rows and the picked subset, with `picked` in place of `stage`."""
+    history: pd.DataFrame
+    """A row a generation: `generation`, `evaluations`, and the best `macro_f1`,
+    `worst_class_recall` and `hypervolume` so far."""
+    all_features: Mapping[str, float]
+    """The `macro_f1` and `worst_class_recall` of all candidates, on the same folds."""
+
+
+@dataclass(frozen=True, eq=False)
+class Subset:
+    features: tuple[str, ...]
+    """The chosen names, in the run's unit."""
+    candidates: tuple[str, ...]
+    """All names that could have been chosen."""
+    support: Mask
+    """Which encoded features of the training set were chosen."""
+    metrics: Mapping[str, float]
+    """`n_features`, `feature_reduction`, `acquisition_cost`, `selection_seconds`, `redundancy`,
+    `train_cv/*`; from wrappers also `search/evaluations` and `search/pick_evaluations`."""
+    search: SearchRecord | None = None
+    notes: tuple[str, ...] = ()

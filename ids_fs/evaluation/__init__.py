@@ -1,0 +1,1 @@
+"""Protocols, efficiency and the result of a run."""

@@ -1,0 +1,1 @@
+"""Figures, tables and self-contained pages, drawn from plain results."""

@@ -1,0 +1,1 @@
+"""The subset scorer, its tree kernel and the optimisers; arrays only."""
