@@ -1,0 +1,98 @@
+"""Scores of confusion matrices: true classes down, predicted classes across.
+
+Every score takes counts of shape `(..., C, C)`, is vectorised over the leading axes, and is never
+NaN. Averages and minima run over the classes that have true rows.
+"""
+
+import numpy as np
+
+from ids_fs.arrays import Floats, Ints, Mask
+
+MIN_CLASS_ROWS = 20
+"""The recall of a class with fewer rows is too noisy to steer by."""
+
+Counts = Floats | Ints
+
+
+def confusion(true: Ints, predicted: Ints, n_classes: int, weights: Counts | None = None) -> Counts:
+    """Count the rows, or add up their weights, for each pair of class codes."""
+    cells = np.asarray(true, dtype=np.intp) * n_classes + predicted
+    return np.bincount(cells, weights, n_classes * n_classes).reshape(n_classes, n_classes)
+
+
+def steering_classes(class_rows: Counts) -> Mask:
+    """The classes that an objective may use: those with enough rows, unless under two have."""
+    enough = class_rows >= MIN_CLASS_ROWS
+    return enough if enough.sum() >= 2 else class_rows > 0
+
+
+def recalls(confusion: Counts) -> Floats:
+    """Each class's recall; 0 without true rows."""
+    return _ratio(_hits(confusion), confusion.sum(-1))
+
+
+def precisions(confusion: Counts) -> Floats:
+    """Each class's precision; 0 if it is never predicted."""
+    return _ratio(_hits(confusion), confusion.sum(-2))
+
+
+def f1_scores(confusion: Counts) -> Floats:
+    """Each class's F1; 0 without true or predicted rows."""
+    return _ratio(2 * _hits(confusion), confusion.sum(-1) + confusion.sum(-2))
+
+
+def macro_f1(confusion: Counts, classes: Mask | None = None) -> Floats:
+    """The mean F1, over `classes` only if given."""
+    return _average(f1_scores(confusion), _judged(confusion, classes))
+
+
+def worst_class_recall(confusion: Counts, classes: Mask | None = None) -> Floats:
+    """The lowest recall, among `classes` only if given."""
+    judged = _judged(confusion, classes)
+    worst: Floats = np.where(judged, recalls(confusion), 1.0).min(-1) * judged.any(-1)
+    return worst
+
+
+def accuracy(confusion: Counts) -> Floats:
+    return _average(recalls(confusion), confusion.sum(-1))
+
+
+def balanced_accuracy(confusion: Counts) -> Floats:
+    return _average(recalls(confusion), _judged(confusion))
+
+
+def weighted_f1(confusion: Counts) -> Floats:
+    return _average(f1_scores(confusion), confusion.sum(-1))
+
+
+def macro_precision(confusion: Counts) -> Floats:
+    return _average(precisions(confusion), _judged(confusion))
+
+
+def mcc(confusion: Counts) -> Floats:
+    """Matthews' correlation; 0 if all rows are of one class, or are given one."""
+    counts = confusion.astype(np.float64)
+    true, predicted = counts.sum(-1), counts.sum(-2)
+    total = true.sum(-1)
+    covariance = _hits(counts).sum(-1) * total - (true * predicted).sum(-1)
+    spread = (total**2 - (true**2).sum(-1)) * (total**2 - (predicted**2).sum(-1))
+    return _ratio(covariance, np.sqrt(np.maximum(spread, 0)))
+
+
+def _hits(confusion: Counts) -> Counts:
+    return np.diagonal(confusion, axis1=-2, axis2=-1)
+
+
+def _judged(confusion: Counts, classes: Mask | None = None) -> Mask:
+    present: Mask = confusion.sum(-1) > 0
+    return present if classes is None else present & classes
+
+
+def _average(scores: Floats, weights: Counts | Mask) -> Floats:
+    return _ratio((scores * weights).sum(-1), weights.sum(-1))
+
+
+def _ratio(part: Counts, whole: Counts) -> Floats:
+    # Wherever a whole is 0, so is its part.
+    ratio: Floats = part / np.where(whole > 0, whole, 1)
+    return ratio
