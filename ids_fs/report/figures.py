@@ -1,0 +1,130 @@
+"""The look that all figures share. Nothing here touches pyplot or the user's own settings."""
+
+import io
+import warnings
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from matplotlib import rc_context
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+from PIL import Image
+
+INK = "#1c2733"
+MUTED = "#5d6b7a"
+FAINT = "#a9b4c0"
+RULE = "#e3e8ed"
+BLUE = "#1f62a8"
+ORANGE = "#d2601a"
+GREEN = "#23855c"
+PALETTE = (BLUE, ORANGE, GREEN, "#8a56ac", "#c2397a", "#1a9bb0", "#a08a12", "#7a5230", MUTED, INK)
+BLUES = LinearSegmentedColormap.from_list("blues", ["#ffffff", "#9cc1e6", BLUE])
+
+WIDTH = 6.8
+"""Inches. Text stays legible when a figure this wide shrinks into MLflow's artifact pane."""
+PIXELS_PER_INCH = 150
+
+STYLE: dict[Any, Any] = {
+    "text.parse_math": False,
+    "text.usetex": False,
+    "axes.edgecolor": FAINT,
+    "axes.facecolor": "white",
+    "axes.labelcolor": MUTED,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.formatter.useoffset": False,
+    "axes.grid": True,
+    "grid.color": RULE,
+    "xtick.color": FAINT,
+    "ytick.color": FAINT,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "xtick.labelsize": 9,
+    "ytick.labelsize": 9,
+}
+
+
+class Margins(NamedTuple):
+    """Inches around the axes, and between them."""
+
+    left: float = 0.75
+    right: float = 0.2
+    top: float = 0.4
+    bottom: float = 0.55
+    between: float = 0.75
+
+
+def new_figure(
+    width: float = WIDTH,
+    height: float = 3.6,
+    *,
+    rows: int = 1,
+    columns: int = 1,
+    margins: Margins | None = None,
+    **subplots: Any,
+) -> tuple[Figure, Any]:
+    """A figure and its axes, as `Figure.subplots` returns them.
+
+    Without `margins` matplotlib finds the layout, which about doubles the time to draw.
+    """
+    with rc_context(STYLE):
+        layout = None if margins else "constrained"
+        figure = Figure((width, height), PIXELS_PER_INCH, facecolor="white", layout=layout)
+        FigureCanvasAgg(figure)
+        if margins:
+            subplots["gridspec_kw"] = _grid(margins, width, height, rows, columns)
+        axes = figure.subplots(rows, columns, **subplots)
+    for panel in figure.axes:
+        panel.set_prop_cycle(color=PALETTE)
+    return figure, axes
+
+
+def _grid(margins: Margins, width: float, height: float, rows: int, columns: int) -> dict[str, Any]:
+    def gap(room: float, panels: int) -> float:
+        return margins.between * panels / (room - margins.between * (panels - 1))
+
+    return {
+        "left": margins.left / width,
+        "right": 1 - margins.right / width,
+        "top": 1 - margins.top / height,
+        "bottom": margins.bottom / height,
+        "wspace": gap(width - margins.left - margins.right, columns),
+        "hspace": gap(height - margins.top - margins.bottom, rows),
+    }
+
+
+def png(figure: Figure) -> bytes:
+    """Draw a figure once. A `$` in any of its text is a dollar sign, never a formula."""
+    canvas: Any = FigureCanvasAgg(figure)
+    with rc_context(STYLE), warnings.catch_warnings():
+        # A name in a script that the font lacks is still readable in the page's tables.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        for text in figure.findobj(Text):
+            text.set_parse_math(False)
+        canvas.draw()
+    content = io.BytesIO()
+    Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba()).convert("RGB").save(
+        content, "png", compress_level=3
+    )
+    return content.getvalue()
+
+
+def shorten(name: str, limit: int = 26) -> str:
+    """A name on one line, cut in the middle: long names tend to differ at their ends."""
+    name = " ".join(str(name).split())
+    if len(name) <= limit:
+        return name
+    head = limit // 2
+    return f"{name[:head]}…{name[head + 1 - limit :]}"
+
+
+def room_for(labels: Iterable[str], points: float = 9) -> float:
+    """The inches that the widest of some labels needs."""
+    figure = Figure(dpi=PIXELS_PER_INCH)
+    FigureCanvasAgg(figure)
+    texts = (figure.text(0, 0, label, size=points, parse_math=False) for label in labels)
+    with warnings.catch_warnings(action="ignore"):
+        return max(text.get_window_extent().width for text in texts) / PIXELS_PER_INCH

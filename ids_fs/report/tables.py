@@ -1,0 +1,86 @@
+"""Tables for spreadsheets, notes and papers, in which users' text stays text."""
+
+import json
+import re
+from collections.abc import Iterable
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>|$&~]")
+_LATEX = str.maketrans(
+    {character: f"\\{character}" for character in "&%$#_{}"}
+    | {
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        # After a line's `\\`, a bare `[` or `*` would be read as its argument.
+        "[": "{[}",
+        "*": "{*}",
+        "±": r"$\pm$",
+        "·": r"$\cdot$",
+        "µ": r"$\mu$",
+    }
+)
+
+
+def cell(value: Any, digits: int = 3) -> str:
+    """A value as people read it: `0.954`, `211,043`, `yes`, `a, b`, or nothing if missing."""
+    if isinstance(value, list | tuple | np.ndarray):
+        return ", ".join(cell(item, digits) for item in value)
+    if pd.isna(value):
+        return ""
+    if isinstance(value, bool | np.bool_):
+        return "yes" if value else "no"
+    if isinstance(value, Integral):
+        return f"{value:,}"
+    return f"{value:z,.{digits}f}" if isinstance(value, Real) else str(value)
+
+
+def numeric_columns(frame: pd.DataFrame) -> list[bool]:
+    """Which columns hold numbers, and so align to the right."""
+    return [dtype.kind in "iuf" for dtype in frame.dtypes]
+
+
+def to_csv(frame: pd.DataFrame) -> str:
+    """Full precision. Lists become JSON, and text that a spreadsheet would run gets a `'`."""
+    safe = frame.astype(object).map(_csv_cell).rename(columns=_csv_cell)
+    # Only with this line ending is a lone carriage return in a cell quoted.
+    return safe.to_csv(index=False, lineterminator="\r\n")
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, list | tuple | np.ndarray):
+        return json.dumps(list(value), ensure_ascii=False)
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def to_markdown(frame: pd.DataFrame, digits: int = 3) -> str:
+    """A pipe table."""
+    header, *body = (
+        [_MARKDOWN.sub(r"\\\g<0>", text) for text in row] for row in _lines(frame, digits)
+    )
+    rule = ["---:" if numeric else "---" for numeric in numeric_columns(frame)]
+    return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body))
+
+
+def to_latex(frame: pd.DataFrame, digits: int = 3) -> str:
+    """A `tabular` for the booktabs package."""
+    header, *body = (
+        " & ".join(text.translate(_LATEX) for text in row) + r" \\" for row in _lines(frame, digits)
+    )
+    alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(frame))
+    opening = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule"]
+    return "\n".join([*opening, *body, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def _lines(frame: pd.DataFrame, digits: int) -> Iterable[list[str]]:
+    """The header and each row, with every cell on one line."""
+    for row in (frame.columns, *frame.itertuples(index=False, name=None)):
+        yield [" ".join(cell(value, digits).split()) for value in row]
