@@ -1,9 +1,17 @@
 import os
+import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests.servers import postgres, tracking_server  # noqa: F401
+
+# The developer's own store, login and experiment must never be touched.
+for name in [name for name in os.environ if name.startswith("MLFLOW_")]:
+    del os.environ[name]
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -16,3 +24,54 @@ def real_data():
     if not os.environ.get("IDS_FS_DATA"):
         pytest.skip("IDS_FS_DATA is not set")
     return Path(os.environ["IDS_FS_DATA"]).resolve()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def user_folders(tmp_path_factory):
+    """Keep the cache and the outbox out of the developer's home."""
+    home = tmp_path_factory.mktemp("home")
+    with pytest.MonkeyPatch.context() as patch:
+        # Matplotlib would rebuild its font list for each new cache folder.
+        fonts = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "matplotlib")
+        patch.setenv("MPLCONFIGDIR", os.environ.get("MPLCONFIGDIR", str(fonts)))
+        patch.setenv("XDG_CACHE_HOME", str(home / "cache"))
+        patch.setenv("XDG_STATE_HOME", str(home / "state"))
+        yield
+
+
+@pytest.fixture(autouse=True)
+def own_environment(user_folders, tmp_path_factory):
+    """Give each test its own outbox, and undo what it does to the environment."""
+    before = dict(os.environ)
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+    yield
+    os.environ.clear()
+    os.environ.update(before)
+
+
+@pytest.fixture(scope="session")
+def new_store(tmp_path_factory):
+    """Makes an empty SQLite store in milliseconds, by copying one; gives its URI."""
+    from ids_fs.tracking.sqlite import create_if_missing
+
+    template = tmp_path_factory.mktemp("template") / "mlflow.db"
+    create_if_missing(template)
+
+    def copy():
+        database = tmp_path_factory.mktemp("store") / "mlflow.db"
+        shutil.copy(template, database)
+        with closing(sqlite3.connect(database)) as connection, connection:
+            location = (database.parent / "mlruns" / "0").as_uri()
+            connection.execute("UPDATE experiments SET artifact_location = ?", [location])
+        return f"sqlite:///{database}"
+
+    return copy
+
+
+@pytest.fixture
+def store(new_store, monkeypatch):
+    """An empty store, which `MLFLOW_TRACKING_URI` names for this process and its children."""
+    from ids_fs.tracking.store import connect
+
+    monkeypatch.setenv("MLFLOW_TRACKING_URI", new_store())
+    return connect()

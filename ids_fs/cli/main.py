@@ -1,0 +1,57 @@
+"""The `ids-fs` program: finds the command, and turns errors into messages and exit statuses."""
+
+import logging
+import signal
+import traceback
+from importlib import import_module
+from typing import Any
+
+import click
+
+from ids_fs.cli.launcher import as_typed
+from ids_fs.cli.output import WarningHandler, note
+from ids_fs.errors import InputError
+from ids_fs.tracking.errors import NotUploaded
+from ids_fs.tracking.interrupts import Terminated, interruptible
+from ids_fs.version import VERSION
+
+COMMANDS = ("run", "remedy", "compare", "audit", "sweep", "study", "predict", "upload")
+
+
+class Program(click.Group):
+    """Imports a command's module only when it is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"ids_fs.cli.{cmd_name}").command if cmd_name in COMMANDS else None
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name, command, rest = super().resolve_command(ctx, args)
+        return name, command, as_typed(command, rest) if command else rest
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with interruptible():
+                return super().invoke(ctx)
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except InputError as error:
+            note(f"Error: {error}")
+            ctx.exit(1 if isinstance(error, NotUploaded) else 2)
+        except KeyboardInterrupt as error:
+            note("Stopped.")
+            ctx.exit(128 + (signal.SIGTERM if isinstance(error, Terminated) else signal.SIGINT))
+        except Exception:
+            note(traceback.format_exc())  # Python's own would show the passwords in URLs.
+            ctx.exit(1)
+
+
+@click.group(cls=Program, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="ids-fs")
+def main() -> None:
+    """Find the few flow features and the imbalance remedy that catch every attack class."""
+    logging.getLogger("ids_fs").handlers = [WarningHandler()]

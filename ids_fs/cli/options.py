@@ -1,0 +1,70 @@
+"""Command-line options, made from the models that declare them."""
+
+from collections.abc import Callable, Collection, Mapping
+from functools import wraps
+from typing import Any, Literal, TypeVar, get_args, get_origin
+
+import click
+from pydantic.fields import FieldInfo
+
+from ids_fs.cli.output import warn
+from ids_fs.config.base import Options, flag, read_yaml
+
+Model = TypeVar("Model", bound=Options)
+Callback = Callable[..., Any]
+
+
+def options_of(
+    model: type[Options], exclude: Collection[str] = ()
+) -> Callable[[Callback], Callback]:
+    """Give a command `--config` and an option for each field; it receives only those given."""
+    fields = {name: field for name, field in model.model_fields.items() if name not in exclude}
+
+    def decorate(callback: Callback) -> Callback:
+        @wraps(callback)
+        def with_given(**values: Any) -> Any:
+            unset = {name for name in (*fields, "config") if values[name] is None}
+            return callback(**{name: v for name, v in values.items() if name not in unset})
+
+        command: Callback = click.option(
+            "--config", metavar="FILE", help="A YAML file of these options, which flags override."
+        )(with_given)
+        for name, field in reversed(fields.items()):
+            command = _option(name, field)(command)
+        return command
+
+    return decorate
+
+
+def build(
+    model: type[Model], given: Mapping[str, Any], defaults: Mapping[str, Any] | None = None
+) -> Model:
+    """Put the given options over `--config`, and that over the command's own `defaults`."""
+    flags = {name: value for name, value in given.items() if value is not None}
+    from_file = read_yaml(flags.pop("config")) if "config" in flags else {}
+    options = model.layered({**(defaults or {}), **from_file}, flags)
+    if ignored := options.ignored():
+        warn(f"No effect with the other options: {', '.join(map(flag, ignored))}.")
+    return options
+
+
+def _option(name: str, field: FieldInfo) -> Callable[[Callback], Callback]:
+    # Values stay text: the model alone parses and checks them.
+    if field.annotation is bool:
+        spelling = f"{flag(name)}/{flag('no_' + name)}"
+        return click.option(spelling, name, default=None, help=_help(field))
+    return click.option(flag(name), name, metavar=_metavar(field), help=_help(field))
+
+
+def _metavar(field: FieldInfo) -> str:
+    kinds = (field.annotation, *get_args(field.annotation))
+    return "N" if int in kinds else "X" if float in kinds else "TEXT"
+
+
+def _help(field: FieldInfo) -> str:
+    parts = [field.description or ""]
+    if get_origin(field.annotation) is Literal:
+        parts.append(f"One of {', '.join(get_args(field.annotation))}.")
+    if field.default and not field.is_required():
+        parts.append(f"[default: {'on' if field.default is True else field.default}]")
+    return " ".join(parts)

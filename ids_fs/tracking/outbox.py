@@ -1,0 +1,117 @@
+"""Results on their way to the store. Each is on disk before any of it is sent."""
+
+import os
+import shutil
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from uuid import uuid4
+
+from filelock import FileLock, Timeout
+from platformdirs import user_state_path
+from pydantic import BaseModel, Field
+
+
+def _now() -> int:
+    return round(time.time() * 1000)
+
+
+class Manifest(BaseModel):
+    """All of a run but its artifacts. It holds no credentials."""
+
+    format: int = 1
+    address: str
+    name: str
+    experiment: str | None
+    experiment_id: str = ""
+    run_id: str = ""
+    """Empty until the store has made the run."""
+    started: int = Field(default_factory=_now)
+    ended: int = 0
+    params: dict[str, str] = {}
+    tags: dict[str, str] = {}
+    metrics: list[tuple[str, float, int]] = []
+    """Key, value and step."""
+    dataset: dict[str, str] = {}
+
+
+@dataclass(frozen=True)
+class Parcel:
+    """One result's folder. It is whole once it has a manifest."""
+
+    path: Path
+
+    @property
+    def ticket(self) -> str:
+        return self.path.name
+
+    @property
+    def artifacts(self) -> Path:
+        return self.path / "artifacts"
+
+    @property
+    def sealed(self) -> bool:
+        return self._manifest.exists()
+
+    def seal(self, manifest: Manifest) -> None:
+        """Write the manifest, whole or not at all."""
+        manifest.ended = manifest.ended or _now()
+        draft = self._manifest.with_suffix(".new")
+        with draft.open("w", encoding="utf-8") as file:
+            file.write(manifest.model_dump_json())
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self._manifest)
+
+    def read(self) -> Manifest:
+        return Manifest.model_validate_json(self._manifest.read_bytes())
+
+    def discard(self) -> None:
+        self._manifest.unlink(missing_ok=True)  # First, so that half a parcel is never sent.
+        shutil.rmtree(self.path, ignore_errors=True)
+
+    @contextmanager
+    def held(self, *, wait: bool = True) -> Iterator[None]:
+        """Keep other processes away. The system frees the lock of a process that dies."""
+        lock = self.path.with_suffix(".lock")
+        try:
+            with FileLock(lock, blocking=wait):
+                yield
+        finally:
+            if not self.path.exists():
+                with suppress(OSError):
+                    lock.unlink()
+
+    @property
+    def _manifest(self) -> Path:
+        return self.path / "manifest.json"
+
+
+def folder() -> Path:
+    return user_state_path("ids-fs") / "outbox"
+
+
+@contextmanager
+def new_parcel() -> Iterator[Parcel]:
+    """An empty parcel, which outlives the block only if it is sealed."""
+    folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    parcel = Parcel(folder() / uuid4().hex)
+    with parcel.held():
+        parcel.artifacts.mkdir(parents=True)
+        try:
+            yield parcel
+        finally:
+            if not parcel.sealed:
+                parcel.discard()
+
+
+def waiting() -> Iterator[Parcel]:
+    """Hold each sealed parcel in turn, and clear away what killed processes left unsealed."""
+    for parcel in (Parcel(path) for path in sorted(folder().glob("*")) if path.is_dir()):
+        with suppress(Timeout), parcel.held(wait=parcel.sealed):
+            if parcel.sealed:
+                yield parcel
+            else:
+                parcel.discard()

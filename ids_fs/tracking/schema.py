@@ -1,0 +1,81 @@
+"""The names under which runs are stored. Teammates' queries and later releases rely on them."""
+
+import json
+import re
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+VERSION = "1"
+DEFAULT_EXPERIMENT = "ids-fs"
+
+Kind = Literal["run", "sweep", "trial", "study", "compare", "audit"]
+
+SCHEMA_TAG = "ids_fs.schema"
+VERSION_TAG = "ids_fs.version"
+KIND_TAG = "ids_fs.kind"
+SELECTOR_TAG = "ids_fs.selector"
+REMEDY_TAG = "ids_fs.remedy"
+CLASSIFIER_TAG = "ids_fs.classifier"
+PROTOCOL_TAG = "ids_fs.protocol"
+DATASET_TAG = "ids_fs.dataset"
+DATA_HASH_TAG = "ids_fs.data_hash"
+SPLIT_HASH_TAG = "ids_fs.split_hash"
+CONFIG_HASH_TAG = "ids_fs.config_hash"
+STUDY_TAG = "ids_fs.study"
+OPTIMISTIC_TAG = "ids_fs.optimistic"
+CLASSES_TAG = "ids_fs.classes"
+CHOSEN_ON_TAG = "ids_fs.chosen_on"
+TICKET_TAG = "ids_fs.ticket"
+COMPLETE_TAG = "ids_fs.complete"
+COMPLETE = "true"
+
+PARAM_PREFIX = "cfg."
+RECALL_PREFIX = "recall/"
+
+REPORT = "report.html"
+CONFIG = "config.yaml"
+SUBSET = "subset.json"
+PER_CLASS = "per_class.csv"
+FOLDS = "folds.csv"
+PREDICTIONS = "predictions.parquet"
+EFFICIENCY = "efficiency.json"
+PARETO_FRONT = "pareto_front.csv"
+ARCHIVE = "archive.parquet"
+HISTORY = "history.csv"
+MODEL = "model"
+DETECTOR = "model/data/detector"
+
+MAX_VALUE_LENGTH = 6000
+"""What MLflow keeps of a parameter; tags are held to the same."""
+_MAX_CLASS_LENGTH = 200
+
+
+def as_text(value: object) -> str:
+    """A parameter's or tag's stored value: text as it is, all else as JSON."""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def config_params(options: Mapping[str, object]) -> dict[str, object]:
+    """Options under their stored names, which cannot clash with those of MLflow's launcher."""
+    return {PARAM_PREFIX + name: value for name, value in options.items()}
+
+
+def metric_keys(classes: Iterable[str]) -> dict[str, str]:
+    """Give each of a dataset's classes its own recall key, in characters that MLflow accepts."""
+    safe = {name: _safe_name(name) for name in sorted(classes)}
+    keys: dict[str, str] = {}
+    taken: set[str] = set()
+    # Names that needed no change go first, so that they keep their own key.
+    for name in sorted(safe, key=lambda name: safe[name] != name):
+        key, copy = safe[name], 1
+        while key.casefold() in taken:
+            copy += 1
+            key = f"{safe[name]}_{copy}"
+        taken.add(key.casefold())
+        keys[name] = RECALL_PREFIX + key
+    return {name: keys[name] for name in safe}
+
+
+def _safe_name(name: str) -> str:
+    safe = re.sub(r"[^\w.\- ]", "_", name)[:_MAX_CLASS_LENGTH].strip()
+    return safe if safe.strip(".") else "_"

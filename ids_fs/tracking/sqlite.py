@@ -1,0 +1,46 @@
+"""Creates a SQLite store so that neither a crash nor a second process can break it."""
+
+import logging
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from filelock import FileLock
+from mlflow import MlflowClient
+
+PREFIX = "sqlite:///"
+
+
+def database_file(uri: str) -> Path | None:
+    """The file behind a SQLite store's URI; None for any other store."""
+    if not uri.startswith(PREFIX):
+        return None
+    return Path(uri.removeprefix(PREFIX).partition("?")[0]).absolute()
+
+
+def create_if_missing(database: Path) -> None:
+    """Build the store aside and move it into place, one process at a time."""
+    if _exists(database):
+        return
+    database.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(f"{database}.lock"):
+        if not _exists(database):
+            draft = database.with_name(f"{database.name}.new")
+            draft.unlink(missing_ok=True)
+            _build(draft)
+            draft.replace(database)
+
+
+def _exists(database: Path) -> bool:
+    return database.exists() and database.stat().st_size > 0
+
+
+def _build(target: Path) -> None:
+    logging.getLogger("mlflow.store.db.utils").setLevel(logging.WARNING)
+    # MLflow keeps its file open for good, so the store is a copy of that file.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        built = Path(folder, "mlflow.db")
+        MlflowClient(f"{PREFIX}{built}").search_experiments(max_results=1)
+        with closing(sqlite3.connect(built)) as source, closing(sqlite3.connect(target)) as copy:
+            source.backup(copy)

@@ -1,0 +1,192 @@
+"""The connection to the tracking store, checked before any work starts."""
+
+import json
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from functools import cached_property
+from urllib.parse import quote, urlsplit
+
+import mlflow
+import requests
+from mlflow import MlflowClient
+from mlflow.exceptions import MlflowException
+
+from ids_fs.errors import InputError
+from ids_fs.tracking import schema, sqlite
+from ids_fs.tracking.errors import StoreError, StoreUnreachable
+from ids_fs.tracking.interrupts import within
+from ids_fs.tracking.redaction import redact
+
+PATIENCE_SECONDS = 5
+LOCAL_UI = "http://127.0.0.1:5000"
+_DATABASES = ("postgresql", "mysql", "mssql")
+# MLflow's own settings wait four minutes for a dead server, and print the URI with its password.
+_CLIENT_SETTINGS = {
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
+    "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
+    "MLFLOW_HTTP_REQUEST_BACKOFF_JITTER": "0.2",
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": "30",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+}
+
+
+@dataclass(frozen=True)
+class Store:
+    uri: str = field(repr=False)
+    """May hold a password: show `address` instead."""
+
+    @cached_property
+    def client(self) -> MlflowClient:
+        return MlflowClient(self.uri)
+
+    @property
+    def address(self) -> str:
+        return redact(self.uri).rstrip("/")
+
+    @property
+    def is_server(self) -> bool:
+        return self.uri.startswith(("http://", "https://"))
+
+    def run_url(self, experiment_id: str, run_id: str) -> str:
+        return f"{self._ui}/#/experiments/{experiment_id}/runs/{run_id}"
+
+    def compare_url(self, experiment_ids: Sequence[str], run_ids: Sequence[str]) -> str:
+        runs, experiments = (
+            quote(json.dumps(list(dict.fromkeys(ids)), separators=(",", ":")))
+            for ids in (run_ids, experiment_ids)
+        )
+        return f"{self._ui}/#/compare-runs?runs={runs}&experiments={experiments}"
+
+    @property
+    def _ui(self) -> str:
+        return self.address if self.is_server else LOCAL_UI
+
+    def check(self) -> None:
+        """Raise `StoreError` within seconds unless the store answers and accepts the login."""
+        with self.explained():
+            if self.is_server:
+                within(PATIENCE_SECONDS, lambda: self.client.search_experiments(max_results=1))
+                return
+            if self.uri.startswith(_DATABASES):
+                within(PATIENCE_SECONDS, self._open_database)
+            self.client.search_experiments(max_results=1)
+
+    def experiment_id(self, name: str | None) -> str:
+        """Find or make an experiment: the named one, else that of MLflow's variables, else ours."""
+        if not name and (chosen := os.environ.get("MLFLOW_EXPERIMENT_ID")):
+            return chosen
+        name = name or os.environ.get("MLFLOW_EXPERIMENT_NAME") or schema.DEFAULT_EXPERIMENT
+        with self.explained(f"the experiment {name!r}"):
+            experiment = self.client.get_experiment_by_name(name)
+            if experiment is None:
+                return self._create_experiment(name)
+        if experiment.lifecycle_stage != "active":
+            raise StoreError(
+                f"The experiment {name!r} was deleted. Name another with --experiment, or run "
+                f"`mlflow experiments restore -x {experiment.experiment_id}`."
+            )
+        return str(experiment.experiment_id)
+
+    @contextmanager
+    def explained(self, subject: str = "this request") -> Iterator[None]:
+        """Turn a failed request about `subject` into a `StoreError` that names cause and cure."""
+        try:
+            yield
+        except InputError:
+            raise
+        except Exception as error:
+            if not _comes_from_store(error):
+                raise
+            raise self._explain(error, subject) from None
+
+    def _explain(self, error: Exception, subject: str) -> StoreError:
+        status = _status(error)
+        if status == 401:
+            return StoreError(
+                f"The tracking server at {self.address} refused the login. "
+                "Set MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD."
+            )
+        if status == 403:
+            return StoreError(
+                f"The tracking server at {self.address} denied access to {subject}. Ask for "
+                "permission or name your own --experiment; if all is denied, the server's "
+                "--allowed-hosts lacks this address."
+            )
+        if _is_silence(error):
+            return StoreUnreachable(
+                f"The tracking store at {self.address} does not answer. "
+                "Start it, or correct MLFLOW_TRACKING_URI."
+            )
+        reason = redact(str(error)).partition("\n")[0][:500]
+        return StoreError(f"The tracking store at {self.address} failed on {subject}: {reason}")
+
+    def _create_experiment(self, name: str) -> str:
+        # MLflow would put artifacts under the working directory, which may be a temporary clone.
+        database = sqlite.database_file(self.uri)
+        location = (database.parent / "mlruns" / "ids-fs").as_uri() if database else None
+        try:
+            return str(self.client.create_experiment(name, location))
+        except MlflowException:
+            made_meanwhile = self.client.get_experiment_by_name(name)
+            if made_meanwhile is None:
+                raise
+            return str(made_meanwhile.experiment_id)
+
+    def _open_database(self) -> None:
+        from sqlalchemy import NullPool, create_engine
+
+        create_engine(self.uri, poolclass=NullPool).connect().close()
+
+
+def connect(uri: str | None = None) -> Store:
+    """Open the store that MLflow's settings name, creating it if it is a new SQLite file."""
+    for name, value in _CLIENT_SETTINGS.items():
+        os.environ.setdefault(name, value)
+    uri = uri or mlflow.get_tracking_uri()
+    database = sqlite.database_file(uri)
+    if database is not None:
+        _, mark, query = uri.partition("?")
+        uri = f"{sqlite.PREFIX}{database}{mark}{query}"
+    store = Store(uri)
+    if store.is_server and "@" in "".join(urlsplit(uri)[2:]):
+        # Libraries would take part of such a password for the host, and print it.
+        raise StoreError("Percent-encode the password in MLFLOW_TRACKING_URI.")
+    if database is not None:
+        with store.explained("creating it"):
+            sqlite.create_if_missing(database)
+    store.check()
+    return store
+
+
+def _comes_from_store(error: Exception) -> bool:
+    from_database = type(error).__module__.startswith(("sqlalchemy", "sqlite3"))
+    return from_database or isinstance(error, MlflowException | OSError)
+
+
+def _causes(error: BaseException | None) -> Iterator[BaseException]:
+    while error is not None:
+        yield error
+        error = error.__cause__ or error.__context__
+
+
+def _status(error: Exception) -> int | None:
+    if isinstance(error, MlflowException):
+        return int(error.get_http_status_code())
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return error.response.status_code
+    return None
+
+
+def _is_silence(error: Exception) -> bool:
+    silences = (
+        TimeoutError,
+        requests.ConnectionError,
+        requests.Timeout,
+        requests.exceptions.RetryError,
+    )
+    causes = list(_causes(error))
+    bad_certificate = any(isinstance(cause, requests.exceptions.SSLError) for cause in causes)
+    return not bad_certificate and any(isinstance(cause, silences) for cause in causes)

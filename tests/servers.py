@@ -1,0 +1,148 @@
+"""Real servers on loopback, for the tests of any folder."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import pytest
+
+BIN = Path(sys.executable).parent
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_until(condition, seconds=180):
+    """Poll until `condition` gives something true, and return that."""
+    deadline = time.monotonic() + seconds
+    while not (outcome := condition()):
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.1)
+    return outcome
+
+
+def answers(url):
+    import requests
+
+    with suppress(requests.RequestException):
+        return requests.get(url, timeout=5).ok
+    return False
+
+
+class Server:
+    """A command that serves `url`, with its child processes. It can be stopped and restarted."""
+
+    def __init__(self, command, url, folder, *, health="/health", env=None):
+        self.command, self.url, self.folder, self.health = command, url, folder, health
+        self.env = {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", **(env or {})}
+        self.process = None
+
+    def start(self):
+        log = self.folder / "server.log"
+        with log.open("ab") as output:
+            self.process = subprocess.Popen(
+                self.command,
+                cwd=self.folder,
+                env=self.env,
+                stdout=output,
+                stderr=output,
+                start_new_session=True,
+            )
+        wait_until(lambda: self.process.poll() is not None or answers(self.url + self.health))
+        assert self.process.poll() is None, log.read_text()
+        return self
+
+    def stop(self):
+        if self.process is not None:
+            with suppress(ProcessLookupError):
+                os.killpg(self.process.pid, signal.SIGKILL)
+            self.process.wait()
+            self.process = None
+
+    def __enter__(self):
+        try:
+            return self.start()
+        except BaseException:
+            self.stop()
+            raise
+
+    def __exit__(self, *_):
+        self.stop()
+
+
+def mlflow_server(backend_uri, folder):
+    """An `mlflow server` without logins that proxies artifacts; use it in a `with` block."""
+    port = free_port()
+    command = [BIN / "mlflow", "server", "--port", str(port), "--workers", "1"]
+    command += ["--backend-store-uri", backend_uri, "--artifacts-destination", folder / "artifacts"]
+    env = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
+    return Server(command, f"http://127.0.0.1:{port}", folder, env=env)
+
+
+@pytest.fixture(scope="module")
+def tracking_server(new_store, tmp_path_factory):
+    """A running `Server` on an empty store. Set `MLFLOW_TRACKING_URI` to its `url`."""
+    with mlflow_server(new_store(), tmp_path_factory.mktemp("server")) as server:
+        yield server
+
+
+class Postgres:
+    """A PostgreSQL cluster whose superuser, `postgres`, has a password."""
+
+    password = "pg-s3cret"
+
+    def __init__(self, programs, folder):
+        self.programs, self.folder, self.port = programs, folder, free_port()
+
+    def url(self, database="postgres"):
+        login = f"postgres:{self.password}"
+        return f"postgresql+psycopg2://{login}@127.0.0.1:{self.port}/{database}"
+
+    @property
+    def env(self):
+        """What lets `psql` reach the cluster as its superuser."""
+        address = {"PGHOST": "127.0.0.1", "PGPORT": str(self.port)}
+        return address | {"PGUSER": "postgres", "PGPASSWORD": self.password}
+
+    def create_database(self, name):
+        """Make an empty database, and give its URL."""
+        subprocess.run([self.programs / "createdb", name], env=os.environ | self.env, check=True)
+        return self.url(name)
+
+    def control(self, program, *args):
+        # PostgreSQL refuses to run as root.
+        user = "postgres" if os.geteuid() == 0 else None
+        if user:
+            shutil.chown(self.folder, user)
+        command = [self.programs / program, "-D", "data", *args]
+        subprocess.run(command, user=user, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
+
+
+@pytest.fixture(scope="module")
+def postgres():
+    """A running `Postgres`."""
+    found = shutil.which("pg_ctl") or max(
+        Path("/usr/lib/postgresql").glob("*/bin/pg_ctl"), default=None
+    )
+    assert found, "install PostgreSQL to run this test"
+    with tempfile.TemporaryDirectory() as folder:  # pytest's own is closed to other users.
+        cluster = Postgres(Path(found).resolve().parent, Path(folder))
+        (cluster.folder / "password").write_text(cluster.password)
+        login = ["-U", "postgres", "--pwfile", "password", "-A", "scram-sha-256"]
+        cluster.control("initdb", *login, "-E", "UTF8", "--no-sync")
+        settings = f"-p {cluster.port} -h 127.0.0.1 -k {folder} -F"
+        cluster.control("pg_ctl", "-l", "log", "-o", settings, "start")
+        try:
+            yield cluster
+        finally:
+            cluster.control("pg_ctl", "-m", "immediate", "stop")
