@@ -4,6 +4,8 @@ Every score takes counts of shape `(..., C, C)`, is vectorised over the leading 
 NaN. Averages and minima run over the classes that have true rows.
 """
 
+from statistics import NormalDist
+
 import numpy as np
 
 from ids_fs.arrays import Floats, Ints, Mask
@@ -77,6 +79,15 @@ def mcc(confusion: Counts) -> Floats:
     covariance = _hits(counts).sum(-1) * total - (true * predicted).sum(-1)
     spread = (total**2 - (true**2).sum(-1)) * (total**2 - (predicted**2).sum(-1))
     return _ratio(covariance, np.sqrt(np.maximum(spread, 0)))
+
+
+def wilson_interval(share: Floats, n_rows: Floats) -> tuple[Floats, Floats]:
+    """The 95% interval of a share of independent rows, whose number need not be whole."""
+    z_squared = NormalDist().inv_cdf(0.975) ** 2
+    centre = (n_rows * share + z_squared / 2) / (n_rows + z_squared)
+    reach = np.sqrt(z_squared * (n_rows * share * (1 - share) + z_squared / 4))
+    reach /= n_rows + z_squared
+    return np.clip(centre - reach, 0, share), np.clip(centre + reach, share, 1)
 
 
 def _hits(confusion: Counts) -> Counts:

@@ -1,0 +1,50 @@
+"""How fast and how large a detector is."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from statistics import median
+from time import perf_counter
+
+import numpy as np
+
+from ids_fs.data.dataset import Dataset
+from ids_fs.detector.classifiers import thread_limits
+from ids_fs.detector.storage import stored_bytes
+from ids_fs.evaluation.result import RunResult
+
+BATCH_FLOWS = 4096
+TIMING_SECONDS = 0.1
+"""Each timing repeats until it has used this long."""
+
+
+def with_efficiency(result: RunResult, dataset: Dataset) -> RunResult:
+    """Add the detector's stored size, and its warm latency on one thread, encoding included."""
+    detector = result.detector
+    if detector is None:
+        return result
+    rows = np.random.default_rng(0).integers(len(dataset.X), size=BATCH_FLOWS)
+    batch = dataset.X[list(detector.required_columns)].iloc[rows]
+    flow = batch.iloc[:1]
+    with thread_limits(1):
+        detector.predict(batch.iloc[:64], cores=1)
+        single_seconds = _typical_seconds(lambda: detector.predict(flow, cores=1))
+        batch_seconds = _typical_seconds(lambda: detector.predict(batch, cores=1))
+    measured = {
+        "latency_us_per_flow": batch_seconds * 1e6 / BATCH_FLOWS,
+        "latency_us_single_flow": single_seconds * 1e6,
+        "model_bytes": stored_bytes(detector),
+    }
+    return replace(
+        result,
+        metrics={**result.metrics, **measured},
+        efficiency={**result.efficiency, **measured, "batch_flows": BATCH_FLOWS, "threads": 1},
+    )
+
+
+def _typical_seconds(work: Callable[[], object]) -> float:
+    timings: list[float] = []
+    while sum(timings) < TIMING_SECONDS:
+        start = perf_counter()
+        work()
+        timings.append(perf_counter() - start)
+    return median(timings)

@@ -1,0 +1,65 @@
+"""Scores every subset of a front with the search tree and the final classifier."""
+
+import numpy as np
+import pandas as pd
+
+from ids_fs.arrays import Floats, Fold, Ints, Mask
+from ids_fs.detector.selection import score_subsets, search_folds, support_of
+from ids_fs.evaluation.fitting import Selection
+from ids_fs.progress import Progress
+from ids_fs.stats import metrics
+
+SCORES = ["macro_f1", "worst_class_recall"]
+
+
+def score_front(selection: Selection, test: Ints, progress: Progress) -> pd.DataFrame | None:
+    """Score the front on the search's folds and on the test rows, after the pick was made."""
+    config, dataset, training = selection.config, selection.dataset, selection.training
+    if not config.score_front or selection.subset.search is None:
+        return None
+    front = selection.subset.search.front.reset_index(drop=True)
+    X, y = selection.encoder.transform(dataset.X.iloc[test]), dataset.codes[test]
+    folds = search_folds(config, training)
+    inner, held_out = [], []
+    for done, features in enumerate(front["features"], start=1):
+        support = support_of(config, training, features)
+        inner.append(_inner_scores(selection, support, folds))
+        held_out.append(_scores(_confusion(selection, support, slice(None), X, y)))
+        progress("Scoring the front", done, len(front))
+    tables = {
+        ("tree", "inner"): front,
+        ("tree", "held_out"): score_subsets(config, training, list(front["features"]), X, y),
+        ("classifier", "inner"): pd.DataFrame(inner, columns=SCORES),
+        ("classifier", "held_out"): pd.DataFrame(held_out, columns=SCORES),
+    }
+    subsets = front[["features", "n_features", "picked"]]
+    labelled = [
+        subsets.assign(learner=learner, rows=rows).join(table[SCORES].reset_index(drop=True))
+        for (learner, rows), table in tables.items()
+    ]
+    return pd.concat(labelled, ignore_index=True)
+
+
+def _inner_scores(selection: Selection, support: Mask, folds: list[Fold]) -> list[float]:
+    """Score as the search does: on its classes, with a subsample's true class shares."""
+    X, y = selection.training.X, selection.training.y
+    pooled = np.sum(
+        [_confusion(selection, support, fit, X[held], y[held]) for fit, held in folds], 0
+    )
+    class_rows = np.bincount(y, minlength=len(pooled))
+    reweighted = pooled * (class_rows / np.maximum(pooled.sum(axis=1), 1))[:, None]
+    return _scores(reweighted, metrics.steering_classes(class_rows))
+
+
+def _confusion(
+    selection: Selection, support: Mask, part: Ints | slice, X: Floats, y: Ints
+) -> metrics.Counts:
+    predicted = selection.fit(support, part).predict(X[:, support], selection.config.cores)
+    return metrics.confusion(y, predicted, len(selection.dataset.summary.classes))
+
+
+def _scores(confusion: metrics.Counts, classes: Mask | None = None) -> list[float]:
+    return [
+        float(metrics.macro_f1(confusion, classes)),
+        float(metrics.worst_class_recall(confusion, classes)),
+    ]
