@@ -35,8 +35,8 @@ SELECTOR_DEFAULTS: dict[str, dict[str, int]] = {
     "gwo": _SWARM_DEFAULTS,
     "bat": _SWARM_DEFAULTS,
     "mi": {"search_rows": 200_000},
-    "lightgbm": {"search_rows": 50_000},
-    "boruta": {"search_rows": 50_000},
+    "lightgbm": {"search_rows": 50_000, "selector_trees": 800},
+    "boruta": {"search_rows": 50_000, "selector_trees": 50},
 }
 PAPER_SEARCH_ROWS = 30_000
 
@@ -130,6 +130,9 @@ class RunConfig(DataOptions):
         None,
         ge=100,
         description="Select on a subsample above this: 200,000; 50,000 for lightgbm and boruta.",
+    )
+    selector_trees: Annotated[int | None, Only("selector", ("lightgbm", "boruta"))] = Field(
+        None, ge=1, description="Boosting rounds of lightgbm (800), or trees of boruta (50)."
     )
     log_model: bool = Field(True, description="Store the fitted detector with the run.")
 

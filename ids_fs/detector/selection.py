@@ -1,0 +1,173 @@
+"""Runs the configured selector on a training set, and describes the subset."""
+
+import time
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ids_fs.arrays import Floats, Ints, Mask
+from ids_fs.config import RunConfig
+from ids_fs.config.base import did_you_mean
+from ids_fs.detector.selector_table import budget_of, build_selector, search_folds, tree_settings
+from ids_fs.detector.subset import SearchRecord, Subset
+from ids_fs.detector.training import TrainingSet
+from ids_fs.errors import InputError
+from ids_fs.progress import Progress, silent
+from ids_fs.search.redundancy import associations, redundancy
+from ids_fs.search.sampling import subsample
+from ids_fs.search.scorer import SubsetScorer
+from ids_fs.selectors.candidates import Candidates
+from ids_fs.selectors.wrapper import WrapperSelector
+
+__all__ = ["score_subsets", "search_folds", "select", "support_of"]
+
+TRAIN_CV_FOLDS, TRAIN_CV_ROWS = 3, 200_000
+
+
+def select(config: RunConfig, training: TrainingSet, progress: Progress = silent) -> Subset:
+    candidates = candidates_of(config, training)
+    budget = candidates.budget(budget_of(config, training))
+    selector, notes = build_selector(config, training), []
+    started = time.perf_counter()
+    if selector is not None:
+        _fit(selector, config, training, progress)
+        chosen = np.isin(candidates.names, selector.selected_)
+    elif config.selector == "fixed":
+        chosen, notes = _fixed(config, candidates)
+        if config.max_cost is not None and budget.cost(chosen) > config.max_cost:
+            raise InputError(
+                f"These features cost {budget.cost(chosen):g}, above --max-cost "
+                f"{config.max_cost:g}. Raise the cap, or give other features."
+            )
+    else:
+        costs = [budget.tier_costs[tier] for tier in budget.tiers]
+        chosen = budget.take(np.argsort(costs, kind="stable"))
+    metrics = {
+        "selection_seconds": time.perf_counter() - started,
+        "n_features": int(chosen.sum()),
+        "feature_reduction": 1 - float(chosen.mean()),
+        "acquisition_cost": budget.cost(chosen),
+        **_training_scores(config, training, candidates, chosen),
+    }
+    search = _record(selector) if isinstance(selector, WrapperSelector) else None
+    if search:
+        searched = int((search.archive["stage"] == "search").sum())
+        metrics["search/evaluations"] = searched
+        metrics["search/pick_evaluations"] = len(search.archive) - searched
+    notes += _notes(config, training, selector, int(chosen.sum()))
+    names, support = candidates.named(chosen), candidates.support(chosen)
+    return Subset(names, candidates.names, support, metrics, search, tuple(notes))
+
+
+def candidates_of(config: RunConfig, training: TrainingSet) -> Candidates:
+    return Candidates.of(training.names, training.columns if config.unit == "column" else None)
+
+
+def support_of(config: RunConfig, training: TrainingSet, features: Sequence[str]) -> Mask:
+    """The encoded features behind names in the run's unit."""
+    candidates = candidates_of(config, training)
+    return candidates.support(np.isin(candidates.names, features))
+
+
+def score_subsets(
+    config: RunConfig,
+    training: TrainingSet,
+    subsets: Sequence[tuple[str, ...]],
+    X_new: Floats,
+    y_new: Ints,
+) -> pd.DataFrame:
+    """Score the search tree, fitted on all training rows, on other rows."""
+    candidates, tree = candidates_of(config, training), tree_settings(config)
+    scorer = SubsetScorer(
+        np.concatenate([training.X, X_new]),
+        np.concatenate([training.y, y_new]),
+        [(np.arange(len(training.y)), len(training.y) + np.arange(len(y_new)))],
+        candidates.members,
+        balanced=tree["class_weight"] == "balanced",
+        max_depth=tree["max_depth"],
+        n_threads=config.cores,
+    )
+    scores = scorer.score([np.isin(candidates.names, subset) for subset in subsets])
+    return pd.DataFrame([score.objectives for score in scores])
+
+
+def _fit(selector: Any, config: RunConfig, training: TrainingSet, progress: Progress) -> None:
+    stage = f"Selecting with {config.selector}"
+    # NSGA-II scores a first population before its generations.
+    total = (config.setting("generations") or 0) + 1 + (config.selector == "nsga2")
+
+    def report(standing: Mapping[str, float]) -> None:
+        progress(stage, int(standing["generation"]) + 1, total)
+
+    progress(stage, 0, total)
+    options = {"callback": report} if isinstance(selector, WrapperSelector) else {}
+    selector.fit(training.X, training.y, **options)
+    progress(stage, total, total)
+
+
+def _fixed(config: RunConfig, candidates: Candidates) -> tuple[Mask, list[str]]:
+    """A subset from another run may name what these training rows lack; a typed one may not."""
+    known = {name.casefold(): name for name in candidates.names}
+    known |= {name: name for name in candidates.names}
+    found = {name: known.get(name) or known.get(name.casefold()) for name in config.features}
+    absent = [name for name, match in found.items() if match is None]
+    if absent and (not config.from_run or len(absent) == len(found)):
+        raise InputError(
+            f"{absent[0]!r} is not a candidate under --unit {config.unit}."
+            f"{did_you_mean(absent[0], list(candidates.names))} A column that its role leaves "
+            "out needs --keep; `ids-fs audit` lists the candidates."
+        )
+    notes = [f"Not among these training rows' features: {', '.join(absent)}."] if absent else []
+    return np.isin(candidates.names, [match for match in found.values() if match]), notes
+
+
+def _training_scores(
+    config: RunConfig, training: TrainingSet, candidates: Candidates, chosen: Mask
+) -> dict[str, float]:
+    """Rescore any subset alike: one class-weighted tree, on folds that no search has seen."""
+    support = candidates.support(chosen)
+    kept = Candidates(candidates.named(chosen), np.cumsum(chosen)[candidates.owners[support]] - 1)
+    rng = np.random.default_rng([config.seed, 1])
+    folds = training.folds(TRAIN_CV_FOLDS, int(rng.integers(2**31)))
+    sample = subsample(training.y, TRAIN_CV_ROWS, rng)
+    X = training.X.compress(support, axis=1)[sample.rows]
+    scorer = SubsetScorer(
+        X,
+        training.y[sample.rows],
+        sample.folds(folds),
+        kept.members,
+        row_weights=sample.weights,
+        balanced=True,
+        n_threads=config.cores,
+    )
+    everything = np.ones(len(kept), bool)
+    (score,) = scorer.score([everything])
+    return {
+        **{f"train_cv/{name}": value for name, value in score.objectives.items()},
+        "redundancy": redundancy(associations(X, kept.members), everything),
+    }
+
+
+def _record(selector: WrapperSelector) -> SearchRecord:
+    archive = selector.archive_
+    picked = archive["features"].map(lambda features: features == selector.selected_)
+    shown = picked | archive.index.isin(selector.pareto_front_.index)
+    front = archive.assign(picked=picked)[shown].drop(columns="stage")
+    front = front.sort_values(["n_features", "macro_f1"], ignore_index=True)
+    return SearchRecord(archive, front, selector.history_, selector.all_features_)
+
+
+def _notes(config: RunConfig, training: TrainingSet, selector: Any, size: int) -> list[str]:
+    notes = []
+    if (limit := getattr(selector, "max_rows", None)) and limit < len(training.y):
+        notes.append(
+            f"Features were selected on about {limit:,} of the training rows, with rare classes "
+            "kept whole."
+        )
+    if config.applies("k") and size < config.k:
+        notes.append(f"Only {size} features could be chosen, not the {config.k} asked for.")
+    if not getattr(selector, "confirmed_", True):
+        notes.append("Boruta confirmed no feature, so its best-ranked ones were kept.")
+    return notes

@@ -1,0 +1,40 @@
+"""Acquisition cost, and the limits that a subset must respect."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ids_fs.arrays import Ints, Mask
+
+
+def acquisition_cost(tiers: Iterable[str], tier_costs: Mapping[str, float]) -> float:
+    """A tier's parser is paid for once, however many of its columns are used."""
+    return round(float(sum(tier_costs[tier] for tier in sorted(set(tiers)))), 9)
+
+
+@dataclass(frozen=True)
+class Budget:
+    """What each candidate costs, and what a subset may cost."""
+
+    tiers: Sequence[str]
+    tier_costs: Mapping[str, float]
+    max_cost: float | None = None
+
+    def cost(self, subset: Mask) -> float:
+        return acquisition_cost((self.tiers[i] for i in np.flatnonzero(subset)), self.tier_costs)
+
+    def take(self, preferred: Ints, size: int | None = None) -> Mask:
+        """The first `size` of the preferred candidates, skipping those that break the cap."""
+        subset = np.zeros(len(self.tiers), bool)
+        if self.max_cost is None:
+            subset[preferred[:size]] = True
+            return subset
+        paid: set[str] = set()
+        affordable = []
+        for candidate in preferred:
+            if acquisition_cost(paid | {self.tiers[candidate]}, self.tier_costs) <= self.max_cost:
+                paid.add(self.tiers[candidate])
+                affordable.append(candidate)
+        subset[affordable[:size]] = True
+        return subset

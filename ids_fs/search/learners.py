@@ -1,0 +1,92 @@
+"""Learners that turn a subset into one confusion matrix a fold, on several threads."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from queue import Empty, SimpleQueue
+from typing import Any, Protocol
+
+import numpy as np
+from sklearn.base import clone
+
+from ids_fs.arrays import Floats, Fold, Ints
+from ids_fs.search.cells import build_cells, merge_rows
+from ids_fs.search.tree import FoldKernel
+from ids_fs.stats.metrics import confusion
+
+MEMO_BYTES = 192 * 2**20
+"""The most that all kernels of one search together remember."""
+
+
+class FoldLearner(Protocol):
+    def confusion(self, features: Ints) -> Ints: ...
+
+
+Lane = tuple[int, FoldLearner]
+"""A fold's number, and a learner for it that one thread may use at a time."""
+
+
+def kernel_lanes(
+    X: Floats,
+    y: Ints,
+    folds: Sequence[Fold],
+    weights: Sequence[Floats],
+    max_depth: int | None,
+    copies: int,
+) -> list[Lane]:
+    positions, numbers = merge_rows(X, y)
+    cells = build_cells(X[positions], y[positions])
+    memo_bytes = MEMO_BYTES // (copies * len(folds))
+    return [
+        (i, FoldKernel(cells, numbers[fit], numbers[scored], weights[i], max_depth, memo_bytes))
+        for i, (fit, scored) in enumerate(folds)
+        for _ in range(copies)
+    ]
+
+
+@dataclass(frozen=True)
+class FoldEstimator:
+    """Scores subsets on one fold with any scikit-learn classifier."""
+
+    estimator: Any
+    X: Floats
+    y: Ints
+    fold: Fold
+    weights: Floats
+
+    def confusion(self, features: Ints) -> Ints:
+        fit, scored = self.fold
+        labels = self.y[fit]
+        weighted = {} if np.all(self.weights == 1) else {"sample_weight": self.weights[labels]}
+        model = clone(self.estimator).fit(self.X[np.ix_(fit, features)], labels, **weighted)
+        predicted = model.predict(self.X[np.ix_(scored, features)])
+        return np.asarray(confusion(self.y[scored], predicted, len(self.weights)), np.int64)
+
+
+def confusions(lanes: Sequence[Lane], subsets: Sequence[Ints], n_threads: int) -> Ints:
+    """Subsets x folds x true class x predicted class."""
+    folds = sorted({fold for fold, _ in lanes})
+    waiting: list[Iterator[int]] = [iter(range(len(subsets))) for _ in folds]
+    results: list[list[Ints | None]] = [[None] * len(folds) for _ in subsets]
+    free: SimpleQueue[Lane] = SimpleQueue()
+    for lane in lanes:
+        free.put(lane)
+
+    def work() -> None:
+        # Taking turns keeps two threads busy on three folds.
+        while True:
+            try:
+                fold, learner = free.get_nowait()
+            except Empty:
+                return
+            if (i := next(waiting[fold], None)) is not None:
+                results[i][fold] = learner.confusion(subsets[i])
+                free.put((fold, learner))
+
+    with ThreadPoolExecutor(n_threads) as pool:
+        try:
+            for worker in [pool.submit(work) for _ in range(n_threads)]:
+                worker.result()
+        finally:  # After Ctrl-C, no thread starts another subset.
+            waiting[:] = [iter(()) for _ in folds]
+    return np.array(results)

@@ -1,0 +1,111 @@
+"""The scorer that all wrappers share: one cache, and one count of evaluations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ids_fs.arrays import Floats, Fold, Ints, Mask
+from ids_fs.search.learners import FoldEstimator, Lane, confusions, kernel_lanes
+from ids_fs.stats import metrics
+
+TIE_BREAK = 1e-6
+"""Too little to outweigh a real difference in worst-class recall."""
+
+
+@dataclass(frozen=True, eq=False)
+class Score:
+    subset: Mask
+    by_fold: Floats
+    """Folds x (macro-F1, worst-class recall)."""
+    macro_f1: float
+    worst_class_recall: float
+    worst_then_next: float
+    """Worst-class recall, with ties broken by the next-lowest recalls."""
+
+    @property
+    def size(self) -> int:
+        return int(np.count_nonzero(self.subset))
+
+    @property
+    def objectives(self) -> dict[str, float]:
+        return {"macro_f1": self.macro_f1, "worst_class_recall": self.worst_class_recall}
+
+
+class SubsetScorer:
+    """Scores subsets of candidates by the mean over folds, and each subset only once.
+
+    `members` lists the columns of `X` that each candidate stands for. `row_weights` says, for
+    each class, how many rows one of its rows represents. Without an `estimator`, the tree kernel
+    learns.
+    """
+
+    def __init__(
+        self,
+        X: Floats,
+        y: Ints,
+        folds: Sequence[Fold],
+        members: Sequence[Ints],
+        *,
+        row_weights: Floats | None = None,
+        balanced: bool = False,
+        max_depth: int | None = None,
+        estimator: Any = None,
+        n_threads: int = 1,
+    ) -> None:
+        counts = np.bincount(y)
+        self.n_candidates = len(members)
+        self._members, self._n_threads = members, n_threads
+        self._row_weights = np.ones(len(counts)) if row_weights is None else row_weights
+        self._steering = metrics.steering_classes(counts * self._row_weights)
+        self._scores: dict[bytes, Score] = {}
+        weights = [
+            _balanced(y[fit], len(counts)) if balanced else self._row_weights for fit, _ in folds
+        ]
+        copies = -(-n_threads // len(folds))
+        self._lanes: list[Lane]
+        if estimator is None:
+            self._lanes = kernel_lanes(X, y, folds, weights, max_depth, copies)
+        else:
+            self._lanes = copies * [
+                (i, FoldEstimator(estimator, X, y, fold, weights[i]))
+                for i, fold in enumerate(folds)
+            ]
+
+    @property
+    def archive(self) -> list[Score]:
+        """Every distinct subset so far, in the order of scoring."""
+        return list(self._scores.values())
+
+    def score(self, subsets: Sequence[Mask] | Mask) -> list[Score]:
+        new = {key: s.copy() for s in subsets if (key := s.tobytes()) not in self._scores}
+        self._scores.update(zip(new, self.measure(list(new.values())), strict=True))
+        return [self._scores[subset.tobytes()] for subset in subsets]
+
+    def measure(self, subsets: Sequence[Mask]) -> list[Score]:
+        """Score subsets that are not part of the search, leaving the archive as it is."""
+        if not subsets:
+            return []
+        features = [
+            np.sort(np.concatenate([self._members[i] for i in np.flatnonzero(subset)]))
+            for subset in subsets
+        ]
+        counts = confusions(self._lanes, features, self._n_threads) * self._row_weights[:, None]
+        macro_f1 = metrics.macro_f1(counts, self._steering)
+        worst = metrics.worst_class_recall(counts, self._steering)
+        by_fold = np.stack([macro_f1, worst], axis=-1)
+        lowest = np.sort(metrics.recalls(counts.sum(1))[:, self._steering])
+        next_lowest = (lowest * 0.1 ** np.arange(lowest.shape[1])).sum(1)
+        return [
+            Score(subset, folds, f1, recall, recall + TIE_BREAK * tie)
+            for subset, folds, (f1, recall), tie in zip(
+                subsets, by_fold, by_fold.mean(1).tolist(), next_lowest.tolist(), strict=True
+            )
+        ]
+
+
+def _balanced(y: Ints, n_classes: int) -> Floats:
+    counts = np.bincount(y, minlength=n_classes)
+    weights: Floats = len(y) / (np.count_nonzero(counts) * np.maximum(counts, 1))
+    return weights

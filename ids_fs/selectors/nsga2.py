@@ -1,0 +1,137 @@
+"""Multi-objective selection with NSGA-II."""
+
+from collections.abc import Callable
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.utils import check_scalar
+
+from ids_fs.errors import InputError
+from ids_fs.search.costs import Budget
+from ids_fs.search.nsga2 import NSGA2
+from ids_fs.search.pick import PICKS
+from ids_fs.search.scorer import Score, SubsetScorer
+from ids_fs.selectors.base import Problem, Seed
+from ids_fs.selectors.candidates import FeatureGroups
+from ids_fs.selectors.wrapper import ClassWeight, WrapperSelector
+
+MIN_FEATURES = 3
+
+
+class NSGA2Selector(WrapperSelector):
+    """Search for the front of macro-F1, worst-class recall and size, and pick one subset.
+
+    Parameters
+    ----------
+    population, generations : int
+        The search tries at most `population * (generations + 1)` subsets.
+    pick : {"compact", "best_f1", "best_worst"}
+        "compact" prunes the best-balanced subset while that does no clear harm.
+    max_features : int, optional
+        No larger subset is tried.
+    crossover_rate : float
+        The chance that a child takes a bit from its second parent.
+    mutation_flips : float
+        The expected number of bits flipped in a child.
+    density : float
+        The share of candidates in the first generation's subsets.
+    cost_objective : bool
+        Make the `budget`'s cost a fourth objective.
+    cv : int, splitter or iterable of splits
+        The folds that score a subset. A number gives shuffled, stratified folds.
+    estimator : classifier, optional
+        Replaces the built-in tree, which is many times faster.
+    max_depth : int or None
+        The depth of the built-in tree.
+    class_weight : {None, "balanced", "sample"}
+        Fit with the true class shares, with equal shares, or with those of the subsample.
+    max_rows : int or None
+        Above this, search on a subsample that keeps rare classes whole.
+    feature_groups : sequence or mapping, optional
+        Each feature's group name, or each group's features. A group is taken whole.
+    budget : Budget, optional
+        Each feature's cost tier, the tiers' costs, and a cap.
+    n_jobs : int or None
+        Threads. The result never depends on their number.
+    random_state : int, RandomState or None
+
+    Attributes
+    ----------
+    selected_ : tuple of str
+        The chosen features or groups.
+    archive_ : DataFrame
+        A row for each distinct subset that was scored. These are training scores.
+    pareto_front_ : DataFrame
+        The archive's non-dominated rows.
+    history_ : DataFrame
+        The best scores and the hypervolume after each generation.
+    all_features_ : dict
+        The scores of all features on the same folds.
+    """
+
+    def __init__(
+        self,
+        *,
+        population: int = 40,
+        generations: int = 25,
+        pick: str = "compact",
+        max_features: int | None = None,
+        crossover_rate: float = 0.5,
+        mutation_flips: float = 2.0,
+        density: float = 0.5,
+        cost_objective: bool = False,
+        cv: Any = 3,
+        estimator: Any = None,
+        max_depth: int | None = 16,
+        class_weight: ClassWeight = None,
+        max_rows: int | None = 200_000,
+        feature_groups: FeatureGroups = None,
+        budget: Budget | None = None,
+        n_jobs: int | None = -1,
+        random_state: Seed = None,
+    ) -> None:
+        self.population = population
+        self.generations = generations
+        self.pick = pick
+        self.max_features = max_features
+        self.crossover_rate = crossover_rate
+        self.mutation_flips = mutation_flips
+        self.density = density
+        self.cost_objective = cost_objective
+        self.cv = cv
+        self.estimator = estimator
+        self.max_depth = max_depth
+        self.class_weight = class_weight
+        self.max_rows = max_rows
+        self.feature_groups = feature_groups
+        self.budget = budget
+        self.n_jobs = n_jobs
+        self.random_state = random_state
+
+    def _search(self, problem: Problem, scorer: SubsetScorer, record: Callable[[], None]) -> Score:
+        self._check_counts(max_features=1)
+        if self.pick not in PICKS:
+            raise InputError(f"pick must be one of {', '.join(PICKS)}, not {self.pick!r}.")
+        max_size = self.max_features or scorer.n_candidates
+        search = NSGA2(
+            population=self.population,
+            generations=self.generations,
+            crossover_rate=check_scalar(
+                self.crossover_rate, "crossover_rate", Real, min_val=0, max_val=1
+            ),
+            mutation_flips=check_scalar(self.mutation_flips, "mutation_flips", Real, min_val=0),
+            density=check_scalar(self.density, "density", Real, min_val=0, max_val=1),
+            min_size=min(MIN_FEATURES, max_size),
+            max_size=max_size,
+            budget=problem.budget,
+            cost_objective=self.cost_objective,
+        )
+        for _ in search.search(scorer, problem.rng):
+            record()
+        return PICKS[self.pick](scorer, search.min_size)
+
+    def _objectives(self, archive: pd.DataFrame) -> Any:
+        cost = [-archive["acquisition_cost"]] if self.cost_objective else []
+        return np.column_stack([super()._objectives(archive), *cost])

@@ -1,0 +1,26 @@
+"""The control: a random subset of a given size."""
+
+from ids_fs.arrays import Floats
+from ids_fs.search.costs import Budget
+from ids_fs.selectors.base import Problem, RankingSelector, Seed
+from ids_fs.selectors.candidates import FeatureGroups
+
+
+class RandomSelector(RankingSelector):
+    """Take `k` features at random. The other parameters are those of `NSGA2Selector`."""
+
+    def __init__(
+        self,
+        k: int = 10,
+        *,
+        feature_groups: FeatureGroups = None,
+        budget: Budget | None = None,
+        random_state: Seed = None,
+    ) -> None:
+        self.k = k
+        self.feature_groups = feature_groups
+        self.budget = budget
+        self.random_state = random_state
+
+    def _score(self, problem: Problem) -> Floats:
+        return problem.rng.random(len(problem.candidates))

@@ -1,0 +1,122 @@
+"""What the searching selectors share: folds, the scorer, and the record of the search."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from numbers import Integral
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, check_cv
+
+from ids_fs.arrays import Fold
+from ids_fs.errors import InputError
+from ids_fs.search.pareto import hypervolume, non_dominated
+from ids_fs.search.sampling import subsample
+from ids_fs.search.scorer import Score, SubsetScorer
+from ids_fs.selectors.base import Problem, Selector
+
+ClassWeight = Literal["balanced", "sample"] | None
+Callback = Callable[[Mapping[str, float]], None]
+
+
+class WrapperSelector(Selector):
+    """Searches for a subset by fitting a classifier on each one that it tries."""
+
+    cv: Any
+    estimator: Any
+    max_depth: int | None
+    class_weight: ClassWeight
+    max_rows: int | None
+
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        *,
+        callback: Callback | None = None,
+    ) -> Self:
+        """Search on the rows of `X` and their classes `y`.
+
+        Parameters
+        ----------
+        groups : array-like of shape (n_samples,), optional
+            Rows of one group stay on one side of each fold.
+        callback : callable, optional
+            Called with each new row of `history_`. It may raise to end the search.
+        """
+        self._check_counts(max_depth=1, max_rows=2, generations=1, population=2)
+        problem, scorer = self._scorer(self._problem(X, y), groups)
+        history: list[dict[str, float]] = []
+
+        def record() -> None:
+            history.append({"generation": len(history), **_standing(scorer)})
+            if callback:
+                callback(history[-1])
+
+        picked = self._search(problem, scorer, record)
+        n_searched = history[-1]["evaluations"]
+        self.history_ = pd.DataFrame(history)
+        self.archive_ = _table(problem, scorer.archive)
+        self.archive_["stage"] = np.where(self.archive_.index < n_searched, "search", "pick")
+        self.pareto_front_ = self.archive_[non_dominated(self._objectives(self.archive_))]
+        self.all_features_ = scorer.measure([np.ones(scorer.n_candidates, bool)])[0].objectives
+        return self._keep(problem, picked.subset)
+
+    @abstractmethod
+    def _search(self, problem: Problem, scorer: SubsetScorer, record: Callable[[], None]) -> Score:
+        """Find the subset to keep, calling `record` after each generation."""
+
+    def _objectives(self, archive: pd.DataFrame) -> Any:
+        return archive[["macro_f1", "worst_class_recall", "n_features"]].to_numpy() * [1, 1, -1]
+
+    def _scorer(self, problem: Problem, groups: ArrayLike | None) -> tuple[Problem, SubsetScorer]:
+        """The problem on the rows that the search uses, and their scorer."""
+        if self.class_weight not in (None, "balanced", "sample"):
+            raise InputError("class_weight must be None, 'balanced' or 'sample'.")
+        folds = self._folds(problem, groups)
+        sample = subsample(problem.y, self.max_rows, problem.rng)
+        problem = problem.on_rows(sample.rows)
+        return problem, SubsetScorer(
+            problem.X,
+            problem.y,
+            sample.folds(folds),
+            problem.candidates.members,
+            row_weights=None if self.class_weight == "sample" else sample.weights,
+            balanced=self.class_weight == "balanced",
+            max_depth=self.max_depth,
+            estimator=self.estimator,
+            n_threads=problem.n_threads,
+        )
+
+    def _folds(self, problem: Problem, groups: ArrayLike | None) -> list[Fold]:
+        seed, cv = problem.seed(), self.cv
+        if isinstance(cv, Integral):
+            splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
+            cv = splitter(cv, shuffle=True, random_state=seed)
+        return list(check_cv(cv, problem.y, classifier=True).split(problem.X, problem.y, groups))
+
+
+def _standing(scorer: SubsetScorer) -> dict[str, float]:
+    scores = [(s.macro_f1, s.worst_class_recall, s.size) for s in scorer.archive]
+    macro_f1, worst, sizes = np.array(scores).T
+    return {
+        "evaluations": len(scores),
+        "macro_f1": float(macro_f1.max()),
+        "worst_class_recall": float(worst.max()),
+        "hypervolume": hypervolume(macro_f1, worst, 1 - sizes / scorer.n_candidates),
+    }
+
+
+def _table(problem: Problem, scores: Sequence[Score]) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "features": [problem.candidates.named(score.subset) for score in scores],
+            "macro_f1": [score.macro_f1 for score in scores],
+            "worst_class_recall": [score.worst_class_recall for score in scores],
+            "n_features": [score.size for score in scores],
+            "acquisition_cost": [problem.budget.cost(score.subset) for score in scores],
+        }
+    )

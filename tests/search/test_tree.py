@@ -1,0 +1,120 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from sklearn.metrics import confusion_matrix
+from sklearn.tree import DecisionTreeClassifier
+
+from ids_fs.search.cells import build_cells, merge_rows
+from ids_fs.search.tree import FoldKernel
+
+
+def kernel(X, y, fit, scored, weights, depth, memo_bytes=2**20):
+    positions, numbers = merge_rows(X, y)
+    cells = build_cells(X[positions], y[positions])
+    return FoldKernel(cells, numbers[fit], numbers[scored], weights, depth, memo_bytes)
+
+
+def reference(X, y, fit, scored, weights, depth, seed=0):
+    tree = DecisionTreeClassifier(max_depth=depth, random_state=seed)
+    tree.fit(X[fit], y[fit], sample_weight=weights[y[fit]])
+    labels = range(len(weights))
+    return confusion_matrix(y[scored], tree.predict(X[scored]), labels=labels), tree
+
+
+def has_tie(tree, X, y, weights):
+    """Whether some node had two equally good cuts, found by brute force."""
+    by_class = np.eye(len(weights))[y] * weights
+    for node, rows in enumerate(tree.decision_path(X).toarray().T.astype(bool)):
+        if tree.tree_.children_left[node] < 0:
+            continue
+        gains = []
+        for column in X[rows].T:
+            left = (column <= np.unique(column)[:-1, None]) @ by_class[rows]
+            sides = (left, by_class[rows].sum(0) - left)
+            gains += list(sum((side**2).sum(1) / side.sum(1) for side in sides))
+        if np.isclose(gains, max(gains), rtol=1e-10, atol=0).sum() > 1:
+            return True
+    return False
+
+
+def awkward_table(rng, n_rows):
+    """Dense, mostly-zero, few-valued, constant, huge and negative columns, with copied rows."""
+    columns = [
+        rng.normal(size=n_rows).round(4),
+        rng.normal(size=n_rows).round(3) * (rng.random(n_rows) < 0.25),
+        rng.integers(-3, 4, n_rows),
+        np.full(n_rows, 7),
+        rng.uniform(-3e34, 3e34, n_rows),
+        rng.random(n_rows) < 0.15,
+        -rng.exponential(1e6, n_rows),
+    ]
+    X = np.column_stack(columns).astype(np.float32)
+    signal = (X[:, 0] > 0) + 2 * (X[:, 1] != 0) + X[:, 5] + (X[:, 4] > 1e34)
+    y = np.where(rng.random(n_rows) < 0.3, rng.integers(0, 5, n_rows), signal).astype(int)
+    copies = rng.integers(n_rows, size=2 * n_rows)
+    return X[copies], y[copies]
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_equals_scikit_learn_wherever_there_are_no_ties(weighted):
+    compared = 0
+    for seed in range(60):
+        rng = np.random.default_rng(seed)
+        X, y = awkward_table(rng, 300)
+        fit, scored = np.arange(400), np.arange(400, 600)
+        fit = fit[y[fit] != seed % 7]  # Often leaves a class out of training.
+        weights = rng.uniform(0.2, 9, 6) if weighted else np.ones(6)
+        features = np.flatnonzero(rng.random(7) < 0.75)
+        depth = 1 + seed % 4
+        expected, tree = reference(X[:, features], y, fit, scored, weights, depth)
+        if not has_tie(tree, X[fit][:, features], y[fit], weights):
+            compared += 1
+            found = kernel(X, y, fit, scored, weights, depth).confusion(features)
+            np.testing.assert_array_equal(found, expected)
+    assert compared >= 30
+
+
+@settings(max_examples=25)
+@given(st.integers(0, 2**32), st.integers(2, 3000))
+def test_a_full_tree_tells_apart_all_rows_that_differ(seed, n_rows):
+    rng = np.random.default_rng(seed)
+    X, y = awkward_table(rng, n_rows)
+    features = np.flatnonzero(rng.random(7) < 0.5)
+    features = features if len(features) else np.array([3])
+    rows, weights = np.arange(len(y)), rng.uniform(0.2, 9, 6)
+    expected, _ = reference(X[:, features], y, rows, rows, weights, None)
+    found = kernel(X, y, rows, rows, weights, None).confusion(features)
+    np.testing.assert_array_equal(found, expected)
+
+
+@settings(max_examples=10)
+@given(st.integers(0, 2**32))
+def test_the_memo_changes_no_result(seed):
+    rng = np.random.default_rng(seed)
+    X, y = awkward_table(rng, 600)
+    fold = np.arange(800), np.arange(800, 1200)
+    weights = rng.uniform(0.2, 9, 6)
+    roomy, cramped = (kernel(X, y, *fold, weights, 12, size) for size in (2**22, 0))
+    for subset in rng.random((20, 7)) < 0.6:
+        features = np.flatnonzero(subset)
+        fresh = kernel(X, y, *fold, weights, 12).confusion(features)
+        np.testing.assert_array_equal(roomy.confusion(features), fresh)
+        np.testing.assert_array_equal(cramped.confusion(features), fresh)
+
+
+def test_the_extremes_of_float32_are_cut_between():
+    limit = np.finfo(np.float32).max
+    X = np.array([[-limit], [np.nextafter(limit, 0)], [limit]], np.float32)
+    rows = np.arange(3)
+    found = kernel(X, rows, rows, rows, np.ones(3), None).confusion(np.array([0]))
+    np.testing.assert_array_equal(found, np.eye(3))
+
+
+def test_merging_joins_exactly_the_equal_labelled_rows():
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(0, 3, (2000, 5)).astype(np.float32), rng.integers(0, 3, 2000)
+    positions, numbers = merge_rows(X, y)
+    table = np.column_stack([X, y])
+    assert len(positions) == len(np.unique(table, axis=0))
+    np.testing.assert_array_equal(table[positions][numbers], table)
