@@ -37,6 +37,11 @@ def warn(text: str) -> None:
     note(f"Warning: {text}")
 
 
+def link_to(url: str, ui_command: str | None) -> str:
+    """A link into MLflow's UI, with the command that serves it if one is needed."""
+    return f"{url}\nTo open the link, start the UI: {ui_command}" if ui_command else url
+
+
 def print_json(content: Mapping[str, object]) -> None:
     click.echo(json.dumps(content, indent=2, allow_nan=False))
 

@@ -11,7 +11,7 @@ def create_run(store: Store, manifest: Manifest) -> None:
     """Make the manifest's run in the store, and note its ids."""
     experiment_id = store.experiment_id(manifest.experiment)
     with store.explained(f"the experiment {manifest.experiment or experiment_id!r}"):
-        run = store.client.create_run(experiment_id, manifest.started, manifest.tags, manifest.name)
+        run = store.client.create_run(experiment_id, manifest.started, manifest.tags)
     manifest.experiment_id, manifest.run_id = experiment_id, run.info.run_id
 
 

@@ -7,11 +7,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 from uuid import uuid4
 
 from filelock import FileLock, Timeout
 from platformdirs import user_state_path
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
+
+from ids_fs.errors import InputError
 
 
 def _now() -> int:
@@ -21,9 +24,8 @@ def _now() -> int:
 class Manifest(BaseModel):
     """All of a run but its artifacts. It holds no credentials."""
 
-    format: int = 1
+    format: Literal[1] = 1
     address: str
-    name: str
     experiment: str | None
     experiment_id: str = ""
     run_id: str = ""
@@ -66,7 +68,12 @@ class Parcel:
         draft.replace(self._manifest)
 
     def read(self) -> Manifest:
-        return Manifest.model_validate_json(self._manifest.read_bytes())
+        try:
+            return Manifest.model_validate_json(self._manifest.read_bytes())
+        except ValidationError:
+            raise InputError(
+                "Its manifest is damaged, or a later release wrote it. Upgrade, or delete it."
+            ) from None
 
     def discard(self) -> None:
         self._manifest.unlink(missing_ok=True)  # First, so that half a parcel is never sent.

@@ -2,10 +2,12 @@
 
 import json
 import os
+import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 from urllib.parse import quote, urlsplit
 
 import mlflow
@@ -49,6 +51,15 @@ class Store:
     @property
     def is_server(self) -> bool:
         return self.uri.startswith(("http://", "https://"))
+
+    @property
+    def ui_command(self) -> str | None:
+        """What makes the links work, where no server is running already."""
+        if self.is_server:
+            return None
+        if sqlite.database_file(self.uri) == Path("mlflow.db").absolute():
+            return "mlflow ui"
+        return f"mlflow ui --backend-store-uri {shlex.quote(self.address)}"
 
     def run_url(self, experiment_id: str, run_id: str) -> str:
         return f"{self._ui}/#/experiments/{experiment_id}/runs/{run_id}"
@@ -139,6 +150,11 @@ class Store:
         from sqlalchemy import NullPool, create_engine
 
         create_engine(self.uri, poolclass=NullPool).connect().close()
+
+
+def chosen_uri() -> str | None:
+    """The store that the user named, if any."""
+    return mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None
 
 
 def connect(uri: str | None = None) -> Store:

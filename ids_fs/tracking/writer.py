@@ -4,6 +4,7 @@ import getpass
 import logging
 import math
 import os
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -24,6 +25,9 @@ logger = logging.getLogger(__name__)
 
 Values = Mapping[str, object]
 
+_RANDOM_NAME = re.compile(r"[a-z]+-[a-z]+-\d+")
+"""What MLflow calls a run that nobody named."""
+
 
 @dataclass(frozen=True)
 class OpenRun:
@@ -39,6 +43,10 @@ class OpenRun:
     @property
     def experiment_id(self) -> str:
         return self._manifest.experiment_id
+
+    @property
+    def name(self) -> str:
+        return self._manifest.tags[schema.NAME_TAG]
 
     @property
     def url(self) -> str:
@@ -88,9 +96,9 @@ def open_run(
     For a result that is already `computed`, the block is entered even if the store has gone.
     """
     with interruptible(), outbox.new_parcel() as parcel:
-        manifest = Manifest(address=store.address, name=redact(name), experiment=experiment)
+        manifest = Manifest(address=store.address, experiment=experiment)
         run = OpenRun(store, parcel.artifacts, manifest)
-        run.log(params=params, tags={**(tags or {}), **_own_tags(kind, parcel, manifest, parent)})
+        run.log(params=params, tags={**(tags or {}), **_own_tags(kind, name, parcel, parent)})
         # Removed, so that neither a later run nor a worker process takes the launcher's run too.
         taken = resume or (os.environ.pop("MLFLOW_RUN_ID", None) if adopt else None)
         try:
@@ -112,13 +120,13 @@ def _storable(values: Values) -> dict[str, str]:
     }
 
 
-def _own_tags(kind: str, parcel: Parcel, manifest: Manifest, parent: str | None) -> Values:
+def _own_tags(kind: str, name: str, parcel: Parcel, parent: str | None) -> Values:
     tags = {
         schema.SCHEMA_TAG: schema.VERSION,
         schema.VERSION_TAG: VERSION,
         schema.KIND_TAG: kind,
         schema.TICKET_TAG: parcel.ticket,
-        "mlflow.runName": manifest.name,
+        schema.NAME_TAG: name,
     }
     with suppress(KeyError, OSError):  # A container's user may have no name.
         tags["mlflow.user"] = os.environ.get("MLFLOW_TRACKING_USERNAME") or getpass.getuser()
@@ -143,6 +151,8 @@ def _take_over(store: Store, manifest: Manifest, run_id: str) -> None:
         if schema.COMPLETE_TAG in run.data.tags:
             store.client.delete_tag(run_id, schema.COMPLETE_TAG)
     manifest.experiment_id, manifest.run_id = run.info.experiment_id, run_id
+    if run.info.run_name and not _RANDOM_NAME.fullmatch(run.info.run_name):
+        manifest.tags[schema.NAME_TAG] = run.info.run_name
     # The launcher stores the project's address as it is, with any login.
     manifest.tags |= {key: redact(v) for key, v in run.data.tags.items() if redact(v) != v}
     if manifest.experiment not in (None, experiment):

@@ -1,0 +1,36 @@
+"""`ids-fs predict`."""
+
+from pathlib import Path
+
+import click
+
+from ids_fs.cli.output import json_option, note, print_json, say
+
+
+@click.command()
+@click.argument("run_id")
+@click.argument("file")
+@click.option("--output", metavar="FILE", help="A CSV or .parquet file; else CSV is printed.")
+@json_option
+def command(run_id: str, file: str, output: str | None, as_json: bool) -> None:
+    """Classify the flows in FILE with a run's detector."""
+    if as_json and not output:
+        raise click.UsageError("--json prints only the counts, so it needs --output.")
+
+    from ids_fs.jobs import predict as job
+    from ids_fs.report.tables import to_csv
+
+    target = Path(output).expanduser() if output else None
+    if target:
+        job.check_output(target, file)
+    predictions = job.predict(run_id, file)
+    if target:
+        job.write_predictions(predictions, target)
+    else:
+        say(to_csv(predictions).replace("\r\n", "\n").removesuffix("\n"))
+    counts = predictions["predicted"].value_counts().to_dict()
+    if as_json:
+        print_json({"rows": len(predictions), "classes": counts, "output": output})
+    else:
+        shares = ", ".join(f"{name} {count:,}" for name, count in counts.items())
+        note(f"Classified {len(predictions):,} flows: {shares}")

@@ -1,0 +1,33 @@
+"""`ids-fs run`."""
+
+from typing import Any
+
+import click
+
+from ids_fs.cli.options import build, options_of
+from ids_fs.cli.output import json_option, print_json, progress_display, say
+from ids_fs.config import RunConfig
+
+
+@click.command()
+@click.argument("selector", required=False)
+@options_of(RunConfig, exclude=("selector",))
+@json_option
+def command(as_json: bool, **given: Any) -> None:
+    """Select features, fit a detector, score it and store the run.
+
+    SELECTOR is nsga2 (the default), gwo, bat, mi, lightgbm, boruta, random, all or fixed.
+    """
+    run_and_print(build(RunConfig, given), as_json)
+
+
+def run_and_print(config: RunConfig, as_json: bool) -> None:
+    with progress_display() as progress:
+        from ids_fs.cli import summary
+        from ids_fs.jobs.run import run
+
+        outcome = run(config, progress=progress)
+    if as_json:
+        print_json(summary.as_json(outcome))
+    else:
+        say(summary.as_text(outcome))

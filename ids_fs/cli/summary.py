@@ -1,0 +1,79 @@
+"""A finished run, for the terminal and for scripts."""
+
+import shutil
+import textwrap
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from ids_fs.cli.output import link_to
+from ids_fs.jobs.run import RunOutcome
+from ids_fs.report.run import verdict
+from ids_fs.tracking.results import run_name
+
+_LABEL_WIDTH = 12
+_MOST_NAMES = 40
+
+
+def as_json(outcome: RunOutcome) -> dict[str, object]:
+    result = outcome.result
+    return {
+        "run_id": outcome.run_id,
+        "experiment_id": outcome.experiment_id,
+        "url": outcome.url,
+        "features": outcome.features,
+        "metrics": outcome.metrics,
+        "dropped": outcome.dropped,
+        "verdict": verdict(result),
+        "notes": [*result.data.notes, *result.notes],
+        "optimistic": result.optimistic,
+    }
+
+
+def as_text(outcome: RunOutcome) -> str:
+    result = outcome.result
+    synthetic = " (synthetic data)" if result.data.synthetic else ""
+    return "\n".join(
+        [
+            run_name(result.config, result.data) + synthetic,
+            _wrapped("", verdict(result)),
+            "",
+            *(_wrapped(f"{label:{_LABEL_WIDTH}}", text) for label, text in _details(outcome)),
+            "",
+            f"Run {outcome.run_id}",
+            link_to(outcome.url, outcome.store.ui_command),
+        ]
+    )
+
+
+def _details(outcome: RunOutcome) -> Iterator[tuple[str, str]]:
+    result = outcome.result
+    if result.optimistic:
+        yield "OPTIMISTIC", result.optimistic
+    yield "Subset", _listed(outcome.features)
+    for position, (reason, columns) in enumerate(_by_reason(outcome.dropped).items()):
+        yield "" if position else "Dropped", f"{_listed(columns)}: {reason}"
+    for note in (*result.data.notes, *result.notes):
+        yield "Note", note
+
+
+def _by_reason(dropped: Mapping[str, str]) -> dict[str, list[str]]:
+    columns = defaultdict(list)
+    for column, reason in dropped.items():
+        columns[reason].append(column)
+    return columns
+
+
+def _listed(names: list[str]) -> str:
+    more = len(names) - _MOST_NAMES
+    return ", ".join(names[:_MOST_NAMES]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _wrapped(label: str, text: str) -> str:
+    return textwrap.fill(
+        text,
+        min(shutil.get_terminal_size((100, 0)).columns, 120),
+        initial_indent=label,
+        subsequent_indent=" " * len(label),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )

@@ -1,0 +1,78 @@
+"""A detector as an MLflow model, in the folder that `runs:/<id>/model` names."""
+
+import platform
+from importlib.metadata import version
+from pathlib import Path
+
+import yaml
+from mlflow import pyfunc
+from mlflow.models import Model
+
+from ids_fs.detector import storage
+from ids_fs.detector.pipeline import Detector
+from ids_fs.tracking import schema, serving
+from ids_fs.tracking.bundle import write_bundle
+from ids_fs.version import VERSION
+
+LIBRARIES = (
+    "joblib",
+    "mlflow",
+    "numpy",
+    "pandas",
+    "pyarrow",
+    "pydantic",
+    "pyyaml",
+    "scikit-learn",
+    "scipy",
+    "skops",
+    "threadpoolctl",
+)
+
+
+def write_model(detector: Detector, artifacts: Path) -> None:
+    """Write the model among a run's artifacts.
+
+    It has no signature, which would reject raw flows, and no example, which would be real rows.
+    """
+    folder, data = artifacts / schema.MODEL, artifacts / schema.DETECTOR
+    storage.save(detector, data)
+    model = Model(
+        metadata={
+            "ids_fs_version": VERSION,
+            "required_columns": list(detector.required_columns),
+            "classes": list(detector.classes),
+        }
+    )
+    pyfunc.add_to_model(
+        model,
+        loader_module=write_bundle(serving.__name__, folder / "code"),
+        data=data.relative_to(folder).as_posix(),
+        code="code",
+        conda_env="conda.yaml",
+        python_env="python_env.yaml",
+    )
+    model.save(folder / "MLmodel")
+    _write_environments(folder, _requirements(detector))
+
+
+def _requirements(detector: Detector) -> list[str]:
+    from_lightgbm = type(detector.estimator).__module__.startswith("lightgbm")
+    names = [*LIBRARIES, "lightgbm"] if from_lightgbm else LIBRARIES
+    return [f"{name}=={version(name)}" for name in sorted(names)]
+
+
+def _write_environments(folder: Path, requirements: list[str]) -> None:
+    python = platform.python_version()
+    conda = {
+        "name": "ids-fs-model",
+        "channels": ["conda-forge"],
+        "dependencies": [f"python={python}", "pip", {"pip": requirements}],
+    }
+    virtual = {
+        "python": python,
+        "build_dependencies": ["pip"],
+        "dependencies": ["-r requirements.txt"],
+    }
+    (folder / "requirements.txt").write_text("".join(f"{line}\n" for line in requirements))
+    (folder / "conda.yaml").write_text(yaml.safe_dump(conda))
+    (folder / "python_env.yaml").write_text(yaml.safe_dump(virtual))

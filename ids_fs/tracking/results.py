@@ -1,0 +1,63 @@
+"""How a detector's run is named, tagged and logged."""
+
+from ids_fs.config import RunConfig
+from ids_fs.data.dataset import DataSummary
+from ids_fs.evaluation.result import RunResult
+from ids_fs.tracking import schema
+from ids_fs.tracking.model import write_model
+from ids_fs.tracking.writer import OpenRun
+
+_SERIES = ("macro_f1", "worst_class_recall", "hypervolume")
+_NAMED_IF_CHANGED = ("k", "protocol", "split", "split_seed")
+
+
+def run_name(config: RunConfig, data: DataSummary) -> str:
+    """What the run is, since MLflow's list of runs shows little else."""
+    method = config.selector if config.remedy == "none" else f"{config.selector}+{config.remedy}"
+    changed = [
+        f"{name.replace('_', ' ')} {getattr(config, name)}"
+        for name in _NAMED_IF_CHANGED
+        if getattr(config, name) != RunConfig.model_fields[name].default
+    ]
+    return " · ".join([method, config.classifier, data.name, f"seed {config.seed}", *changed])
+
+
+def config_tags(config: RunConfig) -> dict[str, str]:
+    return {
+        schema.SELECTOR_TAG: config.selector,
+        schema.REMEDY_TAG: config.remedy,
+        schema.CLASSIFIER_TAG: config.classifier,
+        schema.PROTOCOL_TAG: config.protocol,
+        schema.CONFIG_HASH_TAG: config.digest(),
+    }
+
+
+def stored_metrics(result: RunResult) -> dict[str, float]:
+    """The metrics under the keys that the store accepts."""
+    keys = schema.metric_keys(result.data.classes)
+    renamed = {schema.RECALL_PREFIX + name: key for name, key in keys.items()}
+    return {renamed.get(key, key): float(value) for key, value in result.metrics.items()}
+
+
+def log_result(run: OpenRun, result: RunResult) -> None:
+    """Log all of a result but its report: metrics, series, tags, the dataset and the model."""
+    run.log(metrics=stored_metrics(result), tags=_result_tags(result), data=result.data)
+    if result.optimistic:
+        name = f"{run.name} · optimistic"
+        run.log(tags={schema.OPTIMISTIC_TAG: result.optimistic, schema.NAME_TAG: name})
+    if search := result.subset.search:
+        history = search.history
+        steps = history["generation"]
+        run.log(series={f"search/{k}": dict(zip(steps, history[k], strict=True)) for k in _SERIES})
+    if result.detector and result.config.log_model:
+        write_model(result.detector, run.folder)
+
+
+def _result_tags(result: RunResult) -> dict[str, str]:
+    tags = {schema.SPLIT_HASH_TAG: result.split_hash}
+    classes = schema.as_text(schema.metric_keys(result.data.classes))
+    if len(classes) <= schema.MAX_VALUE_LENGTH:
+        tags[schema.CLASSES_TAG] = classes
+    if result.data.benign is not None:
+        tags[schema.BENIGN_TAG] = result.data.benign
+    return tags
