@@ -8,7 +8,8 @@ import pandas as pd
 
 from ids_fs.arrays import Ints
 
-Kind = Literal["numeric", "category", "presence"]
+Kind = Literal["numeric", "category", "presence", "time"]
+"""How a column is encoded. `time` is for dates written as text, and only if the user keeps them."""
 Missing = Literal["zero", "median"]
 
 
@@ -60,6 +61,10 @@ class Dataset:
     time_order: Ints | None = None
     """Each row's rank in time, under a time split."""
     first_test_row: int | None = None
+    records: Ints | None = None
+    """Copies of a record share an id. These are the blocks, except under a group split."""
+    kept: tuple[str, ...] = ()
+    """The columns that the user asked to keep."""
 
     @property
     def y(self) -> "pd.Series[str]":

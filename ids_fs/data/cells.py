@@ -1,0 +1,183 @@
+"""What a cell means, however it is spelled.
+
+A clean column is either float64, with NaN for missing cells, or categorical text with one
+spelling for each value. Work on text is done once for each distinct cell.
+"""
+
+from contextlib import suppress
+from typing import Any, TypeAlias
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ids_fs.arrays import Floats, Ints, Mask
+
+Arrow = Any
+"""A pyarrow array, which has no type annotations."""
+Column: TypeAlias = "pd.Series[Any]"
+
+BLANKS = (
+    *("", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "?", "(empty)", "[]", "\\n"),
+    *("nan", "-nan", "nat", "na", "n/a", "<na>", "null", "#n/a", "#div/0!", "#value!", "#num!"),
+    *(sign + word for sign in ("", "+", "-") for word in ("inf", "infinity", "\N{INFINITY}")),
+)
+_BLANKS = pa.array(BLANKS)
+_NO_TEXT = pa.scalar(None, pa.string())
+_DECIMAL = r"^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$"
+_SPACED_THOUSANDS = r"^[+-]?\d{1,3}([ '\x{2019}]\d{3})+(\.\d+)?$"
+_OTHER_NUMBER = r"^(0x[0-9a-f]{1,16}|true|false|\d+(\.\d+)? [kmg])$"
+_SCALES = {"k": 1e3, "m": 1e6, "g": 1e9}
+# U+FFFD and U+0096 are what is left of an en dash that was decoded wrongly.
+_DASHES = r"[\x{2010}-\x{2015}\x{2212}\x{fffd}\x{96}]"
+_ODD_SPACE = r"[\s\p{Z}\x{feff}\x{200b}]+"
+
+
+def to_arrow(column: Column) -> Arrow:
+    """A pandas column as an Arrow array, as text if it mixes types."""
+    try:
+        return pa.array(column, from_pandas=True)
+    except (pa.ArrowException, OverflowError):
+        return pa.array(column.astype("str"), from_pandas=True)
+
+
+def clean(cells: Arrow) -> Column:
+    """The clean form of an Arrow column."""
+    if (numbers := _plain_numbers(cells)) is not None:
+        return pd.Series(numbers, copy=False)
+    codes, texts = distinct(cells)
+    keys, numbers = interpret(texts)
+    is_number = ~np.isnan(numbers)
+    # `None` is a blank among numbers, but among words it may name a class.
+    words = pc.drop_null(keys.filter(pa.array(~is_number)))
+    if pc.all(pc.equal(words, "none"), min_count=0).as_py():
+        return pd.Series(spread(numbers, codes, np.nan), copy=False)
+    spellings = pc.if_else(pa.array(is_number), keys, tidy(texts))
+    return _merge_spellings(codes, keys, spellings)
+
+
+def as_numbers(column: Column) -> Floats:
+    """Any column's numbers, with NaN for blanks, infinities and text."""
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub":
+        return _finite(column.to_numpy(np.float64))
+    cells = to_arrow(column)
+    if (numbers := _plain_numbers(cells)) is not None:
+        return numbers
+    codes, texts = distinct(cells)
+    return spread(interpret(texts)[1], codes, np.nan)
+
+
+def is_text(column: Column) -> bool:
+    """Whether a clean column holds any text."""
+    return isinstance(column.dtype, pd.CategoricalDtype)
+
+
+def distinct(cells: Arrow) -> tuple[Ints, Arrow]:
+    """Each cell's position among the distinct cells (-1 for null), and those cells as text."""
+    if pa.types.is_dictionary(cells.type):
+        cells = _whole(cells)
+        if len(cells.dictionary) > len(cells):
+            cells = cells.dictionary_decode()
+    if not pa.types.is_dictionary(cells.type):
+        cells = _whole(pc.dictionary_encode(_flat(cells)))
+    return cells.indices.fill_null(-1).to_numpy(), as_text(cells.dictionary)
+
+
+def spread(values: Any, codes: Ints, blank: float) -> Any:
+    """Give each row the value of its distinct cell."""
+    return np.append(values, np.array(blank, values.dtype))[codes]
+
+
+def interpret(texts: Arrow) -> tuple[Arrow, Floats]:
+    """For each text, the key that all its spellings share (null if blank), and its number."""
+    keys = pc.utf8_lower(tidy(texts))
+    numbers = _parse_numbers(keys)
+    is_number = ~np.isnan(numbers)
+    if is_number.any():
+        keys = pc.if_else(pa.array(is_number), as_text(pa.array(numbers + 0.0)), keys)
+    return pc.if_else(pc.is_in(keys, _BLANKS), _NO_TEXT, keys), _finite(numbers)
+
+
+def keys_of(texts: list[str]) -> list[str | None]:
+    """The keys of a few texts."""
+    return list(interpret(pa.array(texts, pa.string()))[0].to_pylist())
+
+
+def tidy(texts: Arrow) -> Arrow:
+    """Trim texts, and give them plain dashes and single spaces."""
+    if matches(texts, r"[^ -~]|  ").any():
+        texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFC"), _DASHES, "-")
+        texts = pc.replace_substring_regex(texts, _ODD_SPACE, " ")
+    return pc.ascii_trim_whitespace(texts)
+
+
+def matches(texts: Arrow, pattern: str) -> Mask:
+    """Which texts hold a match of an RE2 pattern."""
+    found = pc.match_substring_regex(texts, pattern).fill_null(False)
+    return np.asarray(found, dtype=bool)
+
+
+def as_text(cells: Arrow) -> Arrow:
+    """Any Arrow column as text."""
+    return _flat(cells).cast(pa.string())
+
+
+def _flat(cells: Arrow) -> Arrow:
+    kind = cells.type
+    if pa.types.is_nested(kind) or pa.types.is_binary(kind) or hasattr(kind, "storage_type"):
+        return pa.array([str(cell) if cell else None for cell in cells.to_pylist()], pa.string())
+    return cells
+
+
+def _whole(cells: Arrow) -> Arrow:
+    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+
+
+def _finite(numbers: Floats) -> Floats:
+    infinite = np.isinf(numbers)
+    return np.where(infinite, np.nan, numbers) if infinite.any() else numbers
+
+
+def _plain_numbers(cells: Arrow) -> Floats | None:
+    """The quick way, for columns that Arrow can convert by itself."""
+    if pa.types.is_duration(cells.type):
+        cells = pc.divide(cells.cast(pa.duration("ns")).cast(pa.int64()), 1e9)
+    if pa.types.is_dictionary(cells.type):
+        return None
+    with suppress(pa.ArrowException):
+        # A cast that fails is slow, so try a few cells first.
+        cells[:64].cast(pa.float64(), safe=False)
+        return _finite(np.asarray(cells.cast(pa.float64(), safe=False)))
+    return None
+
+
+def _parse_numbers(keys: Arrow) -> Floats:
+    numbers = np.full(len(keys), np.nan)
+    decimal = matches(keys, _DECIMAL)
+    numbers[decimal] = np.asarray(keys.filter(pa.array(decimal)).cast(pa.float64()))
+    other = matches(keys, f"{_OTHER_NUMBER}|{_SPACED_THOUSANDS}")
+    numbers[other] = [_parse_number(key) for key in keys.filter(pa.array(other)).to_pylist()]
+    return numbers
+
+
+def _parse_number(key: str) -> float:
+    if key in ("true", "false"):
+        return key == "true"
+    if key.startswith("0x"):
+        return int(key, 16)
+    if key[-1] in _SCALES:
+        return float(key[:-1]) * _SCALES[key[-1]]
+    return float("".join(character for character in key if character in "0123456789+-."))
+
+
+def _merge_spellings(codes: Ints, keys: Arrow, spellings: Arrow) -> Column:
+    """Give the cells that share a key their commonest spelling."""
+    groups, _ = distinct(keys)
+    commonest_first = np.argsort(
+        -np.bincount(codes + 1, minlength=len(keys) + 1)[1:], kind="stable"
+    )
+    commonest_first = commonest_first[groups[commonest_first] >= 0]
+    _, first = np.unique(groups[commonest_first], return_index=True)
+    levels = pd.Index(spellings.take(commonest_first[first]), dtype="str")
+    return pd.Series(pd.Categorical.from_codes(spread(groups, codes, -1), levels, validate=False))

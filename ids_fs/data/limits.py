@@ -1,0 +1,29 @@
+"""The stated limits of the input."""
+
+from ids_fs.errors import InputError
+
+MOST_COLUMNS = 2_000
+MOST_ROWS = 10_000_000
+MOST_CELLS = 400_000_000
+MOST_BYTES = 4 * 2**30
+MOST_CLASSES = 100
+
+
+def check_shape(name: str, rows: int, columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise InputError(
+            f"{name} has {columns:,} columns, and the limit is {MOST_COLUMNS:,}. Remove some."
+        )
+    if rows > MOST_ROWS or rows * columns > MOST_CELLS:
+        raise InputError(
+            f"{name} has {rows:,} rows of {columns:,} columns, and the limit is {MOST_ROWS:,} rows "
+            f"or {MOST_CELLS:,} cells. Use a sample of it."
+        )
+
+
+def check_size(name: str, size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(
+            f"{name} is larger than the limit of {MOST_BYTES / 2**30:g} GiB, unpacked. "
+            "Use a sample of it."
+        )

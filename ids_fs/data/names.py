@@ -1,0 +1,55 @@
+"""Column names, matched whatever their letter case, spaces and punctuation."""
+
+import re
+from collections.abc import Iterable
+
+from ids_fs.errors import InputError
+
+
+def name_key(name: str) -> str:
+    """What all spellings of a name share: `Dst Port`, `dst_port` and `DstPort` give `dstport`."""
+    return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
+
+
+def match_names(wanted: Iterable[str], available: Iterable[str]) -> dict[str, str]:
+    """Map each wanted name that is available to its spelling there. Exact spellings go first."""
+    wanted, available = list(wanted), list(available)
+    exact = set(wanted) & set(available)
+    spare: dict[str, list[str]] = {}
+    if len(exact) < len(wanted):
+        for name in available:
+            if name not in exact:
+                spare.setdefault(name_key(name), []).append(name)
+    return {
+        name: name if name in exact else spare[name_key(name)].pop(0)
+        for name in wanted
+        if name in exact or spare.get(name_key(name))
+    }
+
+
+def require_names(wanted: Iterable[str], available: Iterable[str], where: str) -> dict[str, str]:
+    """Like `match_names`, but every wanted name must be there."""
+    wanted = list(wanted)
+    found = match_names(wanted, available)
+    if absent := [name for name in wanted if name not in found]:
+        raise InputError(f"Needed columns are missing from {where}: {listing(absent)}. Add them.")
+    return found
+
+
+def unique_names(names: Iterable[str]) -> list[str]:
+    """Number repeated names as pandas does: `a`, `a.1`, `a.2`."""
+    unique: dict[str, None] = {}
+    for name in names:
+        candidate, copies = name, 0
+        while candidate in unique:
+            copies += 1
+            candidate = f"{name}.{copies}"
+        unique[candidate] = None
+    return list(unique)
+
+
+def listing(names: Iterable[str], most: int = 12) -> str:
+    """Quote the first few names for a message."""
+    names = list(names)
+    rest = f" and {len(names) - most} more" if len(names) > most else ""
+    return ", ".join(repr(name[:60]) for name in names[:most]) + rest

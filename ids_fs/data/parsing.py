@@ -1,0 +1,115 @@
+"""From the bytes of one file to columns of cells."""
+
+import re
+from dataclasses import dataclass, field
+
+import pyarrow as pa
+from charset_normalizer import from_bytes
+from pyarrow import csv
+
+from ids_fs.data import limits
+from ids_fs.data.cells import Arrow
+from ids_fs.data.decimals import with_decimal_points
+from ids_fs.data.layout import Layout, find_layout
+from ids_fs.errors import InputError
+
+_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be"]
+_BLOCK_BYTES = 2**22
+
+
+@dataclass
+class Parsed:
+    name: str
+    header: list[str] | None
+    columns: list[Arrow]
+    broken: list[str] = field(default_factory=list)
+    """The lines that have another number of cells than the header."""
+
+
+def parse(name: str, data: bytes) -> Parsed:
+    """Parse Parquet, JSON lines, or delimited text."""
+    try:
+        if data.startswith(b"PAR1"):
+            return _parse_parquet(name, data)
+        data = _as_utf8(name, data)
+        if not re.search(rb"\S", data):
+            raise InputError(f"{name} is empty. Give a file of flows.")
+        if re.match(rb'\s*\{\s*"', data):
+            return _parse_json(name, data)
+        return _parse_text(name, data)
+    except (pa.ArrowException, OSError) as error:
+        cause = str(error).partition("\n")[0][:120].rstrip(".")
+        raise InputError(f"{name} is cut short or damaged ({cause}). Export it again.") from None
+
+
+def _as_utf8(name: str, data: bytes) -> bytes:
+    text = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
+    if text is None:
+        raise InputError(
+            f"{name} is not text in UTF-8, UTF-16 or Windows-1252, nor Parquet. Export its flows "
+            "as CSV in UTF-8."
+        )
+    return str(text).encode()
+
+
+def _parse_parquet(name: str, data: bytes) -> Parsed:
+    from pyarrow import parquet
+
+    file = parquet.ParquetFile(pa.BufferReader(data))
+    limits.check_shape(name, file.metadata.num_rows, file.metadata.num_columns)
+    return _from_table(name, file.read())
+
+
+def _parse_json(name: str, data: bytes) -> Parsed:
+    from pyarrow import json
+
+    limits.check_shape(name, data.count(b"\n"), 1)
+    return _from_table(name, json.read_json(pa.BufferReader(data)))
+
+
+def _from_table(name: str, table: pa.Table) -> Parsed:
+    while any(pa.types.is_struct(kind) for kind in table.schema.types):
+        table = table.flatten()
+    return Parsed(name, table.column_names, table.columns)
+
+
+def _parse_text(name: str, data: bytes) -> Parsed:
+    if re.search(rb"^#fields\t.*   ", data[:10_000], re.MULTILINE):
+        # Labelling tools append their fields to a Zeek log with spaces in place of tabs.
+        data = data.replace(b"   ", b"\t")
+    layout = find_layout(name, data)
+    limits.check_shape(name, data.count(b"\n", layout.start + 2), layout.width)
+    parsed = Parsed(name, layout.header, [])
+    quoted = bool(layout.quote and layout.quote.encode() in data)
+    parsed.columns = _read_rows(data, layout, quoted, parsed.broken)
+    if quoted or (layout.delimiter != "," and b"," in data):
+        parsed.columns = with_decimal_points(name, parsed.columns, layout.delimiter)
+    return parsed
+
+
+def _read_rows(data: bytes, layout: Layout, quoted: bool, broken: list[str]) -> list[Arrow]:
+    def set_aside(row: csv.InvalidRow) -> str:
+        if row.text.strip(f' \t\x1a\0"{layout.delimiter}') and not row.text.startswith(("#", "%")):
+            broken.extend(row.text.splitlines())
+        return "skip"
+
+    names = [str(position) for position in range(layout.width)]
+    if layout.start == len(data):
+        return [pa.array([], pa.string()) for _ in names]
+    table = csv.read_csv(
+        pa.BufferReader(pa.py_buffer(data)[layout.start :]),
+        csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+        csv.ParseOptions(
+            delimiter=layout.delimiter,
+            quote_char=layout.quote or False,
+            newlines_in_values=quoted,
+            invalid_row_handler=set_aside,
+        ),
+        csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=["", "-", "?"],
+            strings_can_be_null=True,
+            check_utf8=False,
+        ),
+    )
+    return list(table.columns)

@@ -1,0 +1,109 @@
+"""What `--data`, `--test` and `--profile` stand for."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ids_fs.config import DataOptions
+from ids_fs.config.base import did_you_mean
+from ids_fs.data import files
+from ids_fs.data.costs import matching
+from ids_fs.data.demo import make_demo
+from ids_fs.data.download import locate
+from ids_fs.data.names import listing, match_names, require_names
+from ids_fs.data.profile import Profile, builtin_profiles, find_profile
+from ids_fs.data.reading import Source, Table, read, stack
+from ids_fs.errors import InputError
+
+
+def is_demo(data: object) -> bool:
+    return isinstance(data, str) and data == "demo"
+
+
+def paths(source: str, datasets: Collection[str] = ()) -> list[Path]:
+    """The files of a path or a glob, which must exist."""
+    if found := source and files.expand(source):
+        return found
+    named = f" The named datasets are {listing(datasets)}." if datasets else ""
+    raise InputError(
+        f"There is no file or folder {source!r}.{named}{did_you_mean(source, list(datasets))}"
+    )
+
+
+def read_data(options: DataOptions) -> tuple[str, Table, Profile]:
+    """The data's name, its table, and its profile, which may know nothing."""
+    given = find_profile(options.profile) if options.profile else None
+    name, source, profile = _resolve(options.data, given)
+    table = read(source, profile)
+    if profile is None:
+        known = (p for p in builtin_profiles().values() if p.knows_header(table.columns))
+        if profile := next(known, None):
+            table.notes.append(f"The columns are those of {profile.name}, so its profile is used.")
+    profile = profile or Profile()
+    table.rename(profile.columns)
+    if given:
+        _check_fit(given, table)
+    return name, table, profile
+
+
+def append_test(
+    table: Table, options: DataOptions, profile: Profile, needed: Collection[str]
+) -> None:
+    """Put the rows of the test file under those of the table."""
+    test = read(_test_source(options.test, profile), profile)
+    test.rename(table.columns)
+    require_names(needed, test.columns, f"the test file {test.name}")
+    blank = pd.Series(np.full(len(test), np.nan))
+    for name, column in table.columns.items():
+        table.columns[name] = stack([column, test.columns.get(name, blank)])
+    table.notes += test.notes
+
+
+def find_column(name: str, table: Table, option: str) -> str:
+    """The table's spelling of a column that the user named."""
+    if found := match_names([name], table.columns):
+        return found[name]
+    if name in table.dropped:
+        raise InputError(f"{option} names {name!r}, which is {table.dropped[name]}. Add it there.")
+    hint = did_you_mean(name, list(table.columns)) or f" It has {listing(table.columns, 50)}."
+    raise InputError(f"{option} names {name!r}, which is not a column of {table.name}.{hint}")
+
+
+def _resolve(data: str | pd.DataFrame, given: Profile | None) -> tuple[str, Source, Profile | None]:
+    if not isinstance(data, str):
+        return "dataframe", data, given
+    if is_demo(data):
+        return data, make_demo(), given or builtin_profiles()["ton_iot"]
+    named = builtin_profiles() | ({given.name: given} if given and given.files else {})
+    if data in named:
+        return data, locate(named[data], named[data].files), given or named[data]
+    found = paths(data, ["demo", *named])
+    name = Path(data).expanduser().resolve().name
+    # Only the generated data may go by that name.
+    return "./demo" if is_demo(name) else name, found, given
+
+
+def _test_source(test: str | pd.DataFrame, profile: Profile) -> Source:
+    if not isinstance(test, str):
+        return test
+    if test != "official":
+        return paths(test)
+    if not profile.test_files:
+        raise InputError("This data has no official test file. Give --test the path of one.")
+    return locate(profile, profile.test_files)
+
+
+def _check_fit(profile: Profile, table: Table) -> None:
+    """A misspelt name in a profile would let the column that it meant become a feature."""
+    if profile in builtin_profiles().values():
+        if not profile.roles_of(table.columns):
+            raise InputError(f"{table.name} has no column of {profile.name}. Change --profile.")
+        return
+    where = f"The profile {profile.name}"
+    for name in filter(None, [profile.target, *(n for ns in profile.roles.values() for n in ns)]):
+        find_column(name, table, where)
+    for pattern in (pattern for tier in profile.tiers.values() for pattern in tier.columns):
+        if not matching(pattern, table.columns):
+            find_column(pattern, table, where)
