@@ -56,7 +56,7 @@ def training_set(
 ) -> tuple[FlowEncoder, TrainingSet]:
     """Fit the encoder on some rows of a dataset, and encode them."""
     flows = dataset.X.iloc[rows]
-    encoder = FlowEncoder(kinds=dataset.summary.kinds, missing=dataset.missing).fit(flows)
+    encoder = FlowEncoder.of(dataset).fit(flows)
     return encoder, TrainingSet(
         X=encoder.transform(flows),
         y=dataset.codes[rows],

@@ -41,14 +41,15 @@ def score_front(selection: Selection, test: Ints, progress: Progress) -> pd.Data
 
 
 def _inner_scores(selection: Selection, support: Mask, folds: list[Fold]) -> list[float]:
-    """Score as the search does: on its classes, with a subsample's true class shares."""
+    """Score as the search does: the mean over its folds, on its classes."""
     X, y = selection.training.X, selection.training.y
-    pooled = np.sum(
-        [_confusion(selection, support, fit, X[held], y[held]) for fit, held in folds], 0
+    counts = np.stack(
+        [_confusion(selection, support, fit, X[held], y[held]) for fit, held in folds]
     )
-    class_rows = np.bincount(y, minlength=len(pooled))
-    reweighted = pooled * (class_rows / np.maximum(pooled.sum(axis=1), 1))[:, None]
-    return _scores(reweighted, metrics.steering_classes(class_rows))
+    class_rows = np.bincount(y, minlength=counts.shape[1])
+    # The folds may cover a subsample, in which rare classes are over-represented.
+    row_weights = class_rows / np.maximum(counts.sum(axis=(0, 2)), 1)
+    return _scores(counts * row_weights[:, None], metrics.steering_classes(class_rows))
 
 
 def _confusion(
@@ -60,6 +61,6 @@ def _confusion(
 
 def _scores(confusion: metrics.Counts, classes: Mask | None = None) -> list[float]:
     return [
-        float(metrics.macro_f1(confusion, classes)),
-        float(metrics.worst_class_recall(confusion, classes)),
+        float(metrics.macro_f1(confusion, classes).mean()),
+        float(metrics.worst_class_recall(confusion, classes).mean()),
     ]
