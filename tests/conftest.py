@@ -75,3 +75,13 @@ def store(new_store, monkeypatch):
 
     monkeypatch.setenv("MLFLOW_TRACKING_URI", new_store())
     return connect()
+
+
+@pytest.fixture(scope="session")
+def flows_file(tmp_path_factory):
+    """A small labelled CSV file of synthetic flows."""
+    from ids_fs.data.demo import make_demo
+
+    file = tmp_path_factory.mktemp("flows") / "flows.csv"
+    make_demo(rows=1500, seed=0).to_csv(file, index=False)
+    return file

@@ -17,7 +17,7 @@ def as_typed(command: click.Command, args: list[str]) -> list[str]:
         spelling: param
         for param in command.params
         if isinstance(param, click.Option)
-        for spelling in param.opts
+        for spelling in (*param.opts, *param.secondary_opts)
     }
     arguments = {
         _respell(f"--{param.name}"): param
@@ -34,9 +34,13 @@ def as_typed(command: click.Command, args: list[str]) -> list[str]:
             typed.append(word)
             continue
         name = _respell(name)
+        is_flag = name in options and options[name].is_flag
+        if equals and is_flag and value.lower() not in _BOOLEANS:
+            typed.append(word)  # For click to refuse.
+            continue
         if equals:
             rest.appendleft(value)
-        if name in options and options[name].is_flag:
+        if is_flag:
             typed += _flag(options[name], name, rest)
         elif name not in options and name in arguments and rest:
             value = rest.popleft()
@@ -53,4 +57,5 @@ def _respell(name: str) -> str:
 def _flag(option: click.Option, name: str, rest: deque[str]) -> list[str]:
     """Take the next word only if it is a boolean, so that `--json nsga2` keeps its selector."""
     wanted = _BOOLEANS[rest.popleft().lower()] if rest and rest[0].lower() in _BOOLEANS else True
-    return [name] if wanted else option.secondary_opts[:1]
+    opposite = option.secondary_opts if name in option.opts else option.opts
+    return [name] if wanted else opposite[:1]

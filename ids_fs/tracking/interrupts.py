@@ -4,8 +4,8 @@ import signal
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
-from typing import NoReturn, TypeVar
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from typing import Any, NoReturn, TypeVar
 
 T = TypeVar("T")
 
@@ -19,17 +19,28 @@ def _terminate(*_: object) -> NoReturn:
 
 
 @contextmanager
-def interruptible() -> Iterator[None]:
-    """Treat SIGTERM as Ctrl-C, unless the program has a handler of its own."""
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    if not in_main_thread or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+def _handling(number: signal.Signals, handler: Any) -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():  # Only it receives signals.
         yield
         return
-    signal.signal(signal.SIGTERM, _terminate)
+    before = signal.signal(number, handler)
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        signal.signal(number, before)
+
+
+def interruptible() -> AbstractContextManager[None]:
+    """Treat SIGTERM as Ctrl-C, unless the program has a handler of its own."""
+    unhandled = signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+    return _handling(signal.SIGTERM, _terminate) if unhandled else nullcontext()
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Ignore both signals. MLflow's launcher follows a Ctrl-C with a SIGTERM of its own."""
+    with _handling(signal.SIGTERM, signal.SIG_IGN), _handling(signal.SIGINT, signal.SIG_IGN):
+        yield
 
 
 def within(seconds: float, call: Callable[[], T]) -> T:

@@ -126,7 +126,7 @@ class Store:
                 "permission or name your own --experiment; if all is denied, the server's "
                 "--allowed-hosts lacks this address."
             )
-        if _is_silence(error):
+        if status in (503, 504) or _is_silence(error):
             return StoreUnreachable(
                 f"The tracking store at {self.address} does not answer. "
                 "Start it, or correct MLFLOW_TRACKING_URI."

@@ -15,7 +15,7 @@ from ids_fs.errors import InputError
 from ids_fs.tracking import delivery, outbox, schema
 from ids_fs.tracking.errors import NotUploaded, StoreError, StoreUnreachable
 from ids_fs.tracking.inputs import describe_dataset
-from ids_fs.tracking.interrupts import interruptible, within
+from ids_fs.tracking.interrupts import interruptible, uninterrupted, within
 from ids_fs.tracking.outbox import Manifest, Parcel
 from ids_fs.tracking.redaction import redact
 from ids_fs.tracking.store import PATIENCE_SECONDS, Store
@@ -172,7 +172,7 @@ def _abort(store: Store, run_id: str, error: BaseException, *, removable: bool) 
             store.client.delete_run(run_id)
 
     if run_id:
-        with suppress(StoreError), store.explained():
+        with uninterrupted(), suppress(StoreError), store.explained():
             within(PATIENCE_SECONDS, end)
 
 

@@ -1,0 +1,31 @@
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from mlflow.entities import Metric
+
+from ids_fs.tracking import schema
+
+
+def test_plain_class_names_keep_their_key():
+    keys = schema.metric_keys(["a+b", "a_b", "DoS Hulk"])
+    assert keys == {"DoS Hulk": "recall/DoS Hulk", "a+b": "recall/a_b_2", "a_b": "recall/a_b"}
+
+
+def test_mlflow_accepts_a_distinct_key_for_every_class(store):
+    run_id = store.client.create_run("0").info.run_id
+
+    @settings(max_examples=30)
+    @given(st.sets(st.text(max_size=6), min_size=1, max_size=8))
+    @example({".", "..", "", " ", "a/../b", "a:b", "<script>", "x" * 300, "x" * 301, "A", "a"})
+    def check(classes):
+        keys = schema.metric_keys(classes)
+        store.client.log_batch(run_id, [Metric(key, 1, 0, 0) for key in keys.values()])
+        assert set(keys.values()) <= set(store.client.get_run(run_id).data.metrics)
+        assert len({key.casefold() for key in keys.values()}) == len(classes)
+        assert keys == schema.metric_keys(sorted(classes, reverse=True))
+
+    check()
+
+
+def test_text_is_stored_as_it_is_and_all_else_as_json():
+    values = ["0101", 0.5, None, True, ["é"]]
+    assert [schema.as_text(value) for value in values] == ["0101", "0.5", "null", "true", '["é"]']
