@@ -1,0 +1,47 @@
+"""`ids-fs audit`."""
+
+import textwrap
+from typing import Any
+
+import click
+
+from ids_fs.cli.options import build, options_of
+from ids_fs.cli.output import json_option, link_to, print_json, progress_display, say
+from ids_fs.config import DataOptions
+
+_MARKS = {"bad": "!!", "warn": " !", "good": "ok"}
+
+
+@click.command()
+@options_of(DataOptions)
+@json_option
+def command(as_json: bool, **given: Any) -> None:
+    """Check whether results on a dataset can be trusted.
+
+    Looks for shortcuts, repeated records, conflicting labels and classes too small to judge.
+    """
+    options = build(DataOptions, given)
+    with progress_display() as progress:
+        from ids_fs.jobs.audit import audit
+        from ids_fs.report.audit import audit_record
+        from ids_fs.report.audit_findings import findings, verdict
+
+        found, run = audit(options, progress)
+    if as_json:
+        place = {"run_id": run.run_id, "experiment_id": run.experiment_id, "url": run.url}
+        print_json(place | audit_record(found))
+        return
+    synthetic = " (synthetic data)" if found.data.synthetic else ""
+    say(f"Can I trust results on {found.data.name}{synthetic}?")
+    say(_wrapped("", verdict(found)) + "\n")
+    for finding in findings(found):
+        say(_wrapped(f"{_MARKS[finding.tone]} ", f"{finding.topic}: {finding.text}"))
+    for note in found.data.notes:
+        say(_wrapped("   ", f"Note: {note}"))
+    say(f"\nRun {run.run_id}\n{link_to(run.url, run.store.ui_command)}")
+
+
+def _wrapped(mark: str, text: str) -> str:
+    return textwrap.fill(
+        text, 100, initial_indent=mark, subsequent_indent=" " * len(mark), break_on_hyphens=False
+    )
