@@ -1,0 +1,84 @@
+"""`ids-fs compare`."""
+
+import shutil
+import textwrap
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ids_fs.cli.options import build, options_of
+from ids_fs.cli.output import json_option, link_to, print_json, progress_display, say
+from ids_fs.config.compare import CompareOptions
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ids_fs.comparison.result import Section
+
+_MOST_SKIPPED = 10
+
+
+@click.command()
+@click.argument("run_ids", nargs=-1, metavar="[RUN_ID]...")
+@options_of(CompareOptions, exclude=("metric",))
+@click.option(
+    "--metric",
+    multiple=True,
+    metavar="TEXT",
+    help=CompareOptions.model_fields["metric"].description,
+)
+@json_option
+def command(run_ids: tuple[str, ...], metric: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Say which stored methods differ, and how stable their subsets are.
+
+    Without RUN_IDs, it reads every run in every experiment that you can see.
+    """
+    options = build(CompareOptions, given | {"metric": ",".join(metric) or None})
+    with progress_display() as progress:
+        from ids_fs.jobs.compare import compare
+        from ids_fs.report.compare_words import verdict
+
+        outcome = compare(run_ids, progress=progress, **options.model_dump())
+    if as_json:
+        verdicts = {section.title: verdict(section) for section in outcome.sections}
+        print_json(
+            outcome.to_dict() | {"verdict": verdicts, "run_id": outcome.run_id, "url": outcome.url}
+        )
+        return
+    for section in outcome.sections:
+        say("\n\n".join(_section(section)) + "\n")
+    for run_id, reason in outcome.skipped.head(_MOST_SKIPPED).to_numpy():
+        say(f"Left out {run_id}: {reason}")
+    if len(outcome.skipped) > _MOST_SKIPPED:
+        say(f"... and {len(outcome.skipped) - _MOST_SKIPPED:,} more, which the page lists.")
+    if options.output:
+        say(f"The page and its tables are in {options.output}")
+    if outcome.url:
+        say(link_to(outcome.url, outcome.store.ui_command))
+
+
+def _section(section: "Section") -> Iterator[str]:
+    from ids_fs.report import compare_tables as tables
+    from ids_fs.report import compare_words as words
+
+    yield section.title + (" (synthetic data)" if section.synthetic else "")
+    yield _aligned(tables.methods(section))
+    for metric, tests in tables.tests(section).groupby("Metric", sort=False):
+        yield _aligned(tests.drop(columns=["Metric", "p"]).rename(columns={"Method": str(metric)}))
+    if len(section.friedman) and section.group.protocol == "train":
+        yield _aligned(tables.friedman(section))
+    if len(section.stability):
+        yield _aligned(tables.stability(section).iloc[:, :-1])
+    width = min(shutil.get_terminal_size((100, 0)).columns, 120)
+    for sentences in (words.design(section)[:-1] + words.cautions(section), words.verdict(section)):
+        if sentences:
+            yield "\n".join(textwrap.fill(s, width, break_on_hyphens=False) for s in sentences)
+
+
+def _aligned(table: "pd.DataFrame") -> str:
+    from ids_fs.report.tables import cell
+
+    rows = [list(map(cell, row)) for row in (table.columns, *table.itertuples(index=False))]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -1,0 +1,107 @@
+"""A comparison's page and files. A page of several comparisons can use `section_view` too."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from ids_fs.comparison.result import Comparison, Section
+from ids_fs.report import compare_figures, compare_tables, compare_words
+from ids_fs.report.compare_plane import plane_figure
+from ids_fs.report.page import render
+from ids_fs.report.tables import to_csv, to_latex, to_markdown
+from ids_fs.tracking import schema
+from ids_fs.tracking.store import Store
+
+_MOST_IN_COMPARE_VIEW = 100
+"""MLflow's view takes the run ids in its address, and fetches each run by itself."""
+_FIGURES = {
+    "plane": plane_figure,
+    "differences": compare_figures.differences_figure,
+    "boxplots": compare_figures.boxplot_figure,
+    "recalls": compare_figures.recall_figure,
+    "recall_changes": compare_figures.change_figure,
+    "frequency": compare_figures.frequency_figure,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class SectionView:
+    """All that the macro `section` of `compare_macros.html` shows."""
+
+    section: Section
+    verdict: list[str]
+    design: list[str]
+    cautions: list[str]
+    rank_cautions: list[str]
+    tables: dict[str, tuple[pd.DataFrame, pd.DataFrame]]
+    """Each as it is read, and with its exact numbers."""
+    pictures: dict[str, bytes]
+    run_links: dict[str, list[tuple[str, str]]]
+    """A text and a URL for each run, by its method's label."""
+    compare_url: str
+    cropped: bool
+    """Whether the figures leave out methods, classes or features."""
+
+
+def section_view(section: Section, store: Store) -> SectionView:
+    """Draw a section. `store` only gives the links their address."""
+    methods = section.group.methods
+    # Round by round, so that a cut list still holds every method.
+    by_round = sorted(
+        ((turn, run) for runs in methods.values() for turn, run in enumerate(runs)),
+        key=lambda pair: pair[0],
+    )
+    linked = [run for _, run in by_round[:_MOST_IN_COMPARE_VIEW]]
+    return SectionView(
+        section=section,
+        verdict=compare_words.verdict(section),
+        design=compare_words.design(section),
+        cautions=compare_words.cautions(section),
+        rank_cautions=compare_words.too_few(section.rank_tests),
+        tables=compare_tables.for_export(section),
+        pictures={name: png for name, draw in _FIGURES.items() if (png := draw(section))},
+        run_links={
+            section.label(name): [
+                (
+                    f"seed {run.options['seed']} · {run.run_id[:8]}",
+                    store.run_url(run.experiment_id, run.run_id),
+                )
+                for run in runs
+            ]
+            for name, runs in methods.items()
+        },
+        compare_url=store.compare_url(
+            [r.experiment_id for r in linked], [r.run_id for r in linked]
+        ),
+        cropped=len(methods) > compare_figures.MOST_METHODS
+        or section.recalls.shape[1] > compare_figures.MOST_CLASSES
+        or section.frequency.any().sum() > compare_figures.MOST_FEATURES,
+    )
+
+
+def write_section(view: SectionView, folder: Path) -> None:
+    """Write each table as CSV, Markdown and LaTeX, and each figure as PNG."""
+    files = {f"{name}.png": picture for name, picture in view.pictures.items()}
+    for name, (shown, exact) in view.tables.items():
+        files[f"{name}.csv"] = to_csv(exact if len(exact) else shown).encode()
+        files[f"{name}.md"] = to_markdown(shown).encode()
+        files[f"{name}.tex"] = to_latex(shown).encode()
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).write_bytes(content)
+
+
+def write_comparison(comparison: Comparison, store: Store, folder: Path) -> None:
+    """Write the page, the JSON and the sections' files; several sections get a folder each."""
+    views = [section_view(section, store) for section in comparison.sections]
+    for number, view in enumerate(views, 1):
+        write_section(view, folder / f"section-{number}" if len(views) > 1 else folder)
+    texts = {
+        schema.REPORT: render("compare.html", views=views, skipped=comparison.skipped),
+        "comparison.json": json.dumps(comparison.to_dict(), indent=2, allow_nan=False) + "\n",
+        "skipped.csv": to_csv(comparison.skipped),
+    }
+    for name, text in texts.items():
+        (folder / name).write_bytes(text.encode())

@@ -1,0 +1,168 @@
+"""Reads the few artifacts that comparisons need: many runs' at once, and each only once."""
+
+import csv
+import hashlib
+import io
+import json
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from mlflow.artifacts import download_artifacts
+
+from ids_fs.arrays import Ints
+from ids_fs.tracking import schema
+from ids_fs.tracking.errors import StoreError
+from ids_fs.tracking.reader import RunRecord
+from ids_fs.tracking.store import Store
+
+_DOWNLOADS_AT_ONCE = 8
+
+
+class Damaged(Exception):
+    """Some runs cannot be used after all."""
+
+    def __init__(self, reasons: Mapping[str, str]) -> None:
+        super().__init__(reasons)
+        self.reasons = reasons
+        """By run id."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """One fold's subset."""
+
+    features: frozenset[str]
+    candidates: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredRows:
+    """The test rows of a split. Runs that scored the same rows share one such object."""
+
+    blocks: Ints
+    true: pd.Categorical
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    rows: ScoredRows
+    predicted: pd.Categorical
+
+
+class Artifacts:
+    """Each method gives one item a run, or raises `Damaged` for all the runs that lack theirs."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._read: dict[tuple[str, str], Any] = {}
+        self._rows: dict[bytes, ScoredRows] = {}
+
+    def choices(self, runs: Sequence[RunRecord]) -> list[list[Choice]]:
+        return self._get(runs, schema.SUBSET, _parse_choices)
+
+    def folds(self, runs: Sequence[RunRecord]) -> list[list[dict[str, float]]]:
+        """Each fold's number, sizes and metrics; recalls go by their class's own name."""
+        return self._get(runs, schema.FOLDS, _parse_folds)
+
+    def fronts(self, runs: Sequence[RunRecord]) -> list[pd.DataFrame]:
+        """The objectives of the front from which the final subset was picked."""
+        return self._get(runs, schema.PARETO_FRONT, _parse_front)
+
+    def predictions(self, runs: Sequence[RunRecord]) -> list[Predictions]:
+        return self._get(runs, schema.PREDICTIONS, self._parse_predictions)
+
+    def _get(self, runs: Sequence[RunRecord], name: str, parse: Callable[[bytes], Any]) -> Any:
+        new = [run for run in runs if (run.run_id, name) not in self._read]
+        # Threads only slow down the reading of local files.
+        remote = any(_local_folder(run) is None for run in new)
+        with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
+            items = (pool.map if remote else map)(lambda run: self._load(run, name, parse), new)
+            self._read |= {(run.run_id, name): item for run, item in zip(new, items, strict=True)}
+        if lacking := [run.run_id for run in runs if self._read[run.run_id, name] is None]:
+            self._store.check()  # A server that has gone has not damaged anything.
+            raise Damaged(dict.fromkeys(lacking, f"damaged: {name} is missing or unreadable"))
+        return [self._read[run.run_id, name] for run in runs]
+
+    def _load(self, run: RunRecord, name: str, parse: Callable[[bytes], Any]) -> Any:
+        try:
+            with self._store.explained(name):
+                content = self._download(run, name)
+            return parse(content)
+        except (
+            StoreError,
+            ValueError,
+            LookupError,
+            TypeError,
+            OSError,
+            csv.Error,
+            pa.ArrowException,
+        ):
+            return None
+
+    def _download(self, run: RunRecord, name: str) -> bytes:
+        if folder := _local_folder(run):
+            return (folder / name).read_bytes()
+        with TemporaryDirectory() as temporary:
+            uri = f"{run.artifact_uri}/{name}"
+            path = download_artifacts(uri, dst_path=temporary, tracking_uri=self._store.uri)
+            return Path(path).read_bytes()
+
+    def _parse_predictions(self, content: bytes) -> Predictions:
+        table = pq.ParquetFile(
+            pa.BufferReader(content), read_dictionary=["true", "predicted"]
+        ).read(use_threads=False)
+        true, predicted = (_classes(table[name]) for name in ("true", "predicted"))
+        blocks = table["block"].to_numpy()
+        digest = hashlib.sha1(repr(true.categories.tolist()).encode(), usedforsecurity=False)
+        for codes in (table["row"].to_numpy(), blocks, true.codes):
+            digest.update(codes.tobytes())
+        return Predictions(
+            self._rows.setdefault(digest.digest(), ScoredRows(blocks, true)), predicted
+        )
+
+
+def _local_folder(run: RunRecord) -> Path | None:
+    address = urlsplit(run.artifact_uri)
+    if address.scheme == "file":
+        return Path(url2pathname(address.path))
+    return None if address.scheme else Path(run.artifact_uri)
+
+
+def _classes(column: pa.ChunkedArray) -> pd.Categorical:
+    if column.null_count or not len(column):
+        raise ValueError("a class is missing")
+    coded = column.dictionary_encode().combine_chunks()
+    return pd.Categorical.from_codes(coded.indices.to_numpy(), pd.Index(coded.dictionary, object))
+
+
+def _parse_choices(content: bytes) -> list[Choice]:
+    folds = json.loads(content)["folds"]
+    choices = [Choice(frozenset(fold["features"]), tuple(fold["candidates"])) for fold in folds]
+    if not choices or not all(choice.features.issubset(choice.candidates) for choice in choices):
+        raise ValueError("a subset is missing, or is not among its candidates")
+    return choices
+
+
+def _parse_folds(content: bytes) -> list[dict[str, float]]:
+    rows = csv.DictReader(io.StringIO(content.decode(), newline=""))
+    folds = [{name: float(cell) for name, cell in row.items() if cell != ""} for row in rows]
+    if not folds or not all(f["fold"] >= 0 and f["n_train"] > 0 < f["n_test"] for f in folds):
+        raise ValueError("a fold is missing or empty")
+    return folds
+
+
+def _parse_front(content: bytes) -> pd.DataFrame:
+    fronts = pd.read_csv(io.BytesIO(content))
+    # Under nested cv, the last fit has the lowest number.
+    final = fronts[fronts["fold"] == fronts["fold"].min()]
+    return final[["macro_f1", "worst_class_recall"]].astype(np.float64)
