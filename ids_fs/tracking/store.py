@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -78,10 +78,10 @@ class Store:
     def check(self) -> None:
         """Raise `StoreError` within seconds unless the store answers and accepts the login."""
         with self.explained():
+            # Only a sign of life has a deadline: a busy server may be slow to check a login.
             if self.is_server:
-                within(PATIENCE_SECONDS, lambda: self.client.search_experiments(max_results=1))
-                return
-            if self.uri.startswith(_DATABASES):
+                within(PATIENCE_SECONDS, self._knock)
+            elif self.uri.startswith(_DATABASES):
                 within(PATIENCE_SECONDS, self._open_database)
             self.client.search_experiments(max_results=1)
 
@@ -145,6 +145,11 @@ class Store:
             if made_meanwhile is None:
                 raise
             return str(made_meanwhile.experiment_id)
+
+    def _knock(self) -> None:
+        # Any outcome but silence will do. MLflow's own request then finds out what is wrong.
+        with suppress(requests.RequestException):
+            requests.get(f"{self.address}/health", timeout=PATIENCE_SECONDS + 1)
 
     def _open_database(self) -> None:
         from sqlalchemy import NullPool, create_engine
