@@ -31,10 +31,10 @@ _OTHER_NUMBER = r"^(0x[0-9a-f]{1,16}|true|false|\d+(\.\d+)? [kmg])$"
 _SCALES = {"k": 1e3, "m": 1e6, "g": 1e9}
 # U+FFFD and U+0096 are what is left of an en dash that was decoded wrongly.
 _DASHES = r"[\x{2010}-\x{2015}\x{2212}\x{fffd}\x{96}]"
-_ODD_SPACE = r"[\s\p{Z}\x{feff}\x{200b}]+"
+_ODD_SPACE = r"[\x00-\x20\x{a0}\x{2000}-\x{200b}\x{202f}\x{3000}\x{feff}]+"
 
 
-def to_arrow(column: Column) -> Arrow:
+def to_arrow(column: "Column | pd.Index[Any]") -> Arrow:
     """A pandas column as an Arrow array, as text if it mixes types."""
     try:
         return pa.array(column, from_pandas=True)
@@ -61,11 +61,22 @@ def as_numbers(column: Column) -> Floats:
     """Any column's numbers, with NaN for blanks, infinities and text."""
     if isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiub":
         return _finite(column.to_numpy(np.float64))
-    cells = to_arrow(column)
-    if (numbers := _plain_numbers(cells)) is not None:
+    if not is_text(column) and (numbers := _plain_numbers(to_arrow(column))) is not None:
         return numbers
-    codes, texts = distinct(cells)
-    return spread(interpret(texts)[1], codes, np.nan)
+    codes, texts = distinct(column)
+    numbers = spread(interpret(texts)[1], codes, np.nan)
+    return np.asarray(numbers)
+
+
+def is_blank(column: Column) -> Mask:
+    """Which cells of a clean column are missing."""
+    return np.asarray(column.array.isna())
+
+
+def comparable(column: Column) -> "Floats | Ints":
+    """A clean column as numbers that are equal where its cells are."""
+    values = column.array
+    return values.codes if isinstance(values, pd.Categorical) else np.asarray(values)
 
 
 def is_text(column: Column) -> bool:
@@ -73,20 +84,27 @@ def is_text(column: Column) -> bool:
     return isinstance(column.dtype, pd.CategoricalDtype)
 
 
-def distinct(cells: Arrow) -> tuple[Ints, Arrow]:
+def distinct(cells: "Arrow | Column") -> tuple[Ints, Arrow]:
     """Each cell's position among the distinct cells (-1 for null), and those cells as text."""
+    if isinstance(cells, pd.Series):
+        values = cells.array
+        if isinstance(values, pd.Categorical) and len(values.categories) <= len(values):
+            return values.codes, as_text(_whole(to_arrow(values.categories)))
+        cells = to_arrow(cells)
     if pa.types.is_dictionary(cells.type):
-        cells = _whole(cells)
-        if len(cells.dictionary) > len(cells):
-            cells = cells.dictionary_decode()
-    if not pa.types.is_dictionary(cells.type):
-        cells = _whole(pc.dictionary_encode(_flat(cells)))
+        cells = cells.cast(cells.type.value_type)
+    cells = _whole(pc.dictionary_encode(_flat(cells)))
     return cells.indices.fill_null(-1).to_numpy(), as_text(cells.dictionary)
 
 
 def spread(values: Any, codes: Ints, blank: float) -> Any:
     """Give each row the value of its distinct cell."""
-    return np.append(values, np.array(blank, values.dtype))[codes]
+    return np.append(values, np.array(blank, values.dtype)).take(codes)
+
+
+def count(codes: Ints, size: int) -> Ints:
+    """How often null occurs, and then each distinct cell."""
+    return np.bincount(np.add(codes, 1, dtype=np.intp), minlength=size + 1)
 
 
 def interpret(texts: Arrow) -> tuple[Arrow, Floats]:
@@ -174,9 +192,7 @@ def _parse_number(key: str) -> float:
 def _merge_spellings(codes: Ints, keys: Arrow, spellings: Arrow) -> Column:
     """Give the cells that share a key their commonest spelling."""
     groups, _ = distinct(keys)
-    commonest_first = np.argsort(
-        -np.bincount(codes + 1, minlength=len(keys) + 1)[1:], kind="stable"
-    )
+    commonest_first = np.argsort(-count(codes, len(keys))[1:], kind="stable")
     commonest_first = commonest_first[groups[commonest_first] >= 0]
     _, first = np.unique(groups[commonest_first], return_index=True)
     levels = pd.Index(spellings.take(commonest_first[first]), dtype="str")

@@ -1,5 +1,6 @@
 """Raw flow columns to a matrix of numbers. Stored models carry this module and its imports."""
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, replace
 from itertools import compress
@@ -7,7 +8,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
@@ -43,13 +43,13 @@ class _Rule:
         """Fill `out`, which is zero and has one row for each feature."""
         if self.kind == "category":
             positions = _level_positions(column, self.levels)
-            for position, feature in enumerate(out):
-                np.equal(positions, position, out=feature)
+            rows = np.flatnonzero(positions >= 0)
+            out[positions[rows], rows] = 1
         elif self.kind == "presence":
             out[0] = is_present(column)
         else:
-            np.clip(_numbers(column, self.kind), -LARGEST, LARGEST, out=out[0])
-            out[0, np.isnan(out[0])] = self.fill
+            _numbers(column, self.kind).clip(-LARGEST, LARGEST, out=out[0])
+            np.copyto(out[0], self.fill, where=np.isnan(out[0]))
 
 
 class FlowEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -178,14 +178,14 @@ class FlowEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         if kind == "presence":
             present = is_present(column)
             return _Rule(name, kind, (name,)) if 0 < present.sum() < len(present) else constant
-        numbers = np.clip(_numbers(column, kind), -LARGEST, LARGEST)
+        numbers = _numbers(column, kind).clip(-LARGEST, LARGEST).astype(np.float32)
         known = numbers[~np.isnan(numbers)]
         missing = 1 - len(known) / max(len(numbers), 1)
         if self.missing == "median" and missing > MOST_MISSING + 1e-12 and name not in self.keep:
             return f"{missing:.0%} missing in the training rows"
         if not len(known):
             return constant
-        fill = float(np.median(known)) if self.missing == "median" else 0.0
+        fill = _median(known) if self.missing == "median" else 0.0
         if known.min() == known.max() and (not missing or fill == known[0]):
             return constant
         return _Rule(name, kind, (name,), fill)
@@ -193,7 +193,7 @@ class FlowEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
 def is_present(column: Column) -> Mask:
     """Which cells hold something. Exporters write `0` for an absent text, too."""
-    codes, texts = cells.distinct(cells.to_arrow(column))
+    codes, texts = cells.distinct(column)
     keys, numbers = cells.interpret(texts)
     present: Mask = cells.spread(np.asarray(keys.is_valid()) & (numbers != 0), codes, False)
     return present
@@ -203,34 +203,43 @@ def _numbers(column: Column, kind: Kind) -> Floats:
     return as_seconds(column) if kind == "time" else cells.as_numbers(column)
 
 
+def _median(numbers: Floats) -> float:
+    # On counters, with their many ties, sorting is several times faster than `np.median`.
+    ordered = np.sort(numbers)
+    return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+
+
 def _select(frame: pd.DataFrame, wanted: Collection[str]) -> dict[str, Column]:
     if not isinstance(frame, pd.DataFrame):
         raise InputError("Flows must come as a pandas DataFrame with named columns.")
-    positions = {name: i for i, name in enumerate(unique_names(map(str, frame.columns.tolist())))}
-    found = require_names(wanted, positions, "the flows")
-    return {name: frame.iloc[:, positions[spelling]] for name, spelling in found.items()}
+    names = unique_names(map(str, frame.columns.tolist()))
+    if names != frame.columns.tolist():
+        frame = frame.set_axis(names, axis="columns")
+    found = require_names(wanted, names, "the flows")
+    return {name: frame[spelling] for name, spelling in found.items()}
 
 
 def _fit_levels(name: str, column: Column, private_allowed: bool) -> _Rule | None:
-    column = cells.clean(cells.to_arrow(column))
-    codes, texts = cells.distinct(cells.to_arrow(column))
-    keys = pa.concat_arrays([pa.array([_BLANK]), cells.interpret(texts)[0]])
-    counts = np.bincount(codes + 1, minlength=len(keys))
-    if np.count_nonzero(counts) < 2:
+    codes, texts = cells.distinct(column)
+    blanks, *counts = cells.count(codes, len(texts)).tolist()
+    keys = cells.interpret(texts)[0].fill_null(_BLANK)
+    spellings = cells.tidy(texts).fill_null(_BLANK).to_pylist()
+    totals, labels = Counter({_BLANK: blanks}), {_BLANK: "missing"}
+    for count, key, spelling in sorted(zip(counts, keys.to_pylist(), spellings, strict=True))[::-1]:
+        totals[key] += count
+        labels.setdefault(key, spelling)
+    if len(+totals) < 2:
         return None
-    if not private_allowed:
-        counts[cells.matches(keys, PRIVATE)] = 0
-    by_key = np.asarray(pc.sort_indices(keys))
-    commonest = np.argsort(-counts[by_key], kind="stable")[:MOST_LEVELS]
-    chosen = [int(i) for i in by_key[np.sort(commonest)] if counts[i]]
-    names = tuple(f"{name}_{texts[i - 1].as_py() if i else 'missing'}" for i in chosen)
-    levels = tuple(keys[i].as_py() for i in chosen)
+    private = () if private_allowed else keys.filter(cells.matches(keys, PRIVATE)).to_pylist()
+    commonest = sorted(set(+totals) - set(private), key=lambda key: (-totals[key], key))
+    levels = tuple(sorted(commonest[:MOST_LEVELS]))
+    names = tuple(f"{name}_{labels[level]}" for level in levels)
     return _Rule(name, "category", names, levels=levels) if levels else None
 
 
 def _level_positions(column: Column, levels: tuple[str, ...]) -> Ints:
     """Each cell's position among the levels, or -1."""
-    codes, texts = cells.distinct(cells.to_arrow(column))
+    codes, texts = cells.distinct(column)
     position = {level: i for i, level in enumerate(levels)}
     # Most cells are a level's key but for their letter case, and need no interpreting.
     keys = pc.utf8_lower(texts).to_pylist()

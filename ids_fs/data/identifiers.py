@@ -6,6 +6,7 @@ behaviour.
 """
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -26,7 +27,7 @@ _SIDE = (
 _NEUTRAL = (
     f"{_SIDE}|id|l|ip|ipv|tcp|udp|sctp|eth|ether|arp|wlan|transport|flow|frame|conn|connection|"
     "session|event|record|log|capture|packet|pkt|nat|post|xlate|raw|int|num|number|no|name|"
-    "encoded|hash|of|the|ws|col|layers|bidirectional"
+    "encoded|hash|of|the|ws|col|layers|bidirectional|in|out"
 )
 _TIME_UNITS = "utc|gmt|unix|relative|rel|at|[mun]?s|(?:milli|micro|nano|m|u|n)?sec(?:ond)?s?"
 
@@ -40,7 +41,7 @@ _NAMES: dict[Role, re.Pattern[str]] = {
         "|unnamed|x?index|indexlevel|idx|id|no|nr|sno|pk|pkseqid|rownames?|"
         "(?:row|line|record|sample|frame|serial)(?:id|index|idx|no|nr|num|number)|row"
     ),
-    "port": _made_of("(?:s|d|ds)?port|prt", whole="[sd]pt?|(?:id)?(?:orig|resp)p"),
+    "port": _made_of("(?:s|d|ds)?port|prt|(?:src|dst)pt", whole="[sd]pt?|(?:id)?(?:orig|resp)p"),
     "address": _made_of(
         "[sd]?(?:ip|addr|address|mac|oui)|host|device|sensor|bssid|ssid|nexthop|subnet|"
         "(?:src|dst)(?:as|asn|net)",
@@ -61,6 +62,7 @@ _BEHAVIOUR = re.compile(
     r"count|cnt|bytes?|byts|octets|pkts|packets|rate|ratio|mean|avg|average|std|total|length|size|"
     r"entropy|unique|distinct|duration|delta|flag|proto|service|state|status|method|version|"
     r"window|jit|load|loss|idle|latency|interval|ttl|rtt|checksum|score|error|code|"
+    r"history|cipher|mime|command|function|"
     r"\b(?:ct|n|nb|is|has|per|same|diff|min|max|sum|tot|var|len|dur|iat|win|tos|dscp|mss|app|"
     r"syn|ack|fin|rst|psh|urg|tcp|udp|icmp|arp|http|https|dns|tls|ssl|ssh|mqtt|bps|pps|dir)\b"
 )
@@ -83,6 +85,7 @@ _LEAST_ROWS = 30
 """Fewer values than this can follow any pattern by chance."""
 
 
+@lru_cache(maxsize=256)
 def words_of(name: str) -> str:
     """`L4_dstPort` as `l dst port`."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()
@@ -135,7 +138,7 @@ def _among_words(name: str, values: Values) -> Finding | None:
 def _among_numbers(name: str, numbers: Floats) -> Finding | None:
     if not len(numbers):
         return None
-    sample = numbers[:: max(1, len(numbers) // 20_000)]
+    sample = numbers[:: max(1, len(numbers) // 5000)]
     whole = bool((sample == np.round(sample)).all())
     if whole and _counts_rows(numbers):
         return "row_number", "its values"
@@ -157,7 +160,7 @@ def _by_values(name: str, numbers: Floats, sample: Floats, whole: bool) -> Findi
         return "time", "its values"
     if speaks_of_behaviour(name):
         return None
-    if (np.diff(numbers) >= 0).all() and len(np.unique(sample)) > 0.9 * len(sample):
+    if (np.diff(sample) >= 0).all() and np.mean(np.diff(numbers) > 0) > 0.9:
         return "row_number" if whole else "time", "its values, which only ever rise"
     if not whole:
         return None
@@ -208,4 +211,6 @@ def _are_ports(numbers: Floats, named: bool) -> bool:
         return len(services) > 1 and bool(services.max() >= 443 or len(services) > 2)
     ephemeral = numbers[numbers >= 32768]
     varied = len(np.unique(ephemeral)) > min(500, len(numbers) / 5)
-    return bool(odd < 0.008 and varied and len(ephemeral) > 0.4 * len(numbers))
+    # Evenly spread 16-bit numbers, such as checksums, neither avoid low values nor favour services.
+    uneven = odd < 0.008 or service.mean() > 0.02
+    return bool(uneven and varied and len(ephemeral) > 0.4 * len(numbers))

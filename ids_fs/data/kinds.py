@@ -18,9 +18,8 @@ _IPV4 = rf"{_OCTET}(\.{_OCTET}){{3}}\b"
 _IPV6 = r"([0-9a-f]{1,4}:){7}[0-9a-f]{1,4}|([0-9a-f]{1,4}(:[0-9a-f]{1,4})*)?::([0-9a-f]{1,4}\b|$)"
 _MAC = r"[0-9a-f]{2}([:-][0-9a-f]{2}){5}|[0-9a-f]{4}(\.[0-9a-f]{4}){2}"
 ADDRESS = rf"(^|[^\w./])({_IPV4}|{_IPV6}|{_MAC})"
-_HOST = (
-    r"[a-z0-9_-]{2}\.(com|net|org|edu|gov|mil|int|io|arpa|local|lan|home|example|test|[a-z]{2})$"
-)
+_TOP_LEVEL = "com|net|org|edu|gov|mil|int|arpa|local|lan|home|example|test|[a-z]{2}"
+_HOST = rf"[a-z0-9_-]{{2}}\.({_TOP_LEVEL})$"
 _PHRASE = r"\S+ \S+ \S+ \S+ \S+|.{65}|^[0-9a-f]{24,}$"
 PRIVATE = rf"{ADDRESS}|{_IPV4}|{_HOST}|{_PHRASE}|://|^/\w|\w@\w|\w=\S|^[a-z][\w-]+/\d+\.\d"
 """Keys that name a host, a person or a resource, or that are prose or payload."""
@@ -36,9 +35,9 @@ class Values:
 
     @classmethod
     def of(cls, column: Column) -> "Values":
-        codes, texts = cells.distinct(cells.to_arrow(column))
+        codes, texts = cells.distinct(column)
         keys, numbers = cells.interpret(texts)
-        counts = np.bincount(codes[codes >= 0], minlength=len(keys))
+        counts = cells.count(codes, len(keys))[1:]
         used = (counts > 0) & np.asarray(keys.is_valid())
         return cls(keys.filter(used), numbers[used], counts[used])
 

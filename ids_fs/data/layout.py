@@ -4,16 +4,17 @@ import csv
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import islice
+from itertools import dropwhile, islice, tee
 
 from ids_fs.errors import InputError
 
 _DELIMITERS = "\t;|, "
-_LINE = re.compile(rb"[^\r\n]+")
+_LINE = re.compile(rb'(?:[^\r\n"]+|"[^"]{0,500}"(?![^,;|\t\r\n"])|")+')
+"""A line, which may go on inside a quoted cell."""
 _QUOTED = re.compile(r'"[^"]*"')
 _NUMBER = re.compile(r"[+-]?\d[\d.,]*([eE][+-]?\d+)?")
 _ATTRIBUTE = re.compile(r"@attribute\s+(?:'([^']*)'|\"([^\"]*)\"|(\S+))", re.IGNORECASE)
-_SAMPLE_LINES = 200
+_SAMPLE_LINES = 100
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ def find_layout(name: str, data: bytes) -> Layout:
         if line.text.lower().startswith("@relation"):
             return _arff_layout([*sample, *lines])
     rows = [line for line in sample if not line.text.startswith("#")]
-    delimiter, width = _find_delimiter(name, rows)
+    delimiter, width = _find_delimiter(rows)
     return _find_header(name, sample, delimiter, width)
 
 
@@ -55,25 +56,17 @@ def _arff_layout(lines: list[_Line]) -> Layout:
     return Layout(",", len(header), header, start, quote="'")
 
 
-def _width(line: _Line, delimiter: str) -> int:
-    return _QUOTED.sub("", line.text).count(delimiter) + 1
-
-
-def _find_delimiter(name: str, lines: list[_Line]) -> tuple[str, int]:
+def _find_delimiter(lines: list[_Line]) -> tuple[str, int]:
     """The delimiter that cuts the most lines into the same number of cells, and that number."""
+    unquoted = [_QUOTED.sub("", line.text) for line in lines]
     votes = []
     for delimiter in _DELIMITERS:
-        widths = Counter(_width(line, delimiter) for line in lines)
+        widths = Counter(text.count(delimiter) + 1 for text in unquoted)
         del widths[1]
         if widths and 2 * widths.total() >= len(lines) and (delimiter != " " or not votes):
             width = max(widths, key=lambda width: (widths[width], width))
             votes.append((widths[width] * (width - 1) ** 0.5, delimiter, width))
-    if not votes:
-        raise InputError(
-            f"{name} is not a table: no comma, semicolon, tab or bar parts its lines into "
-            "columns. Save it as CSV, with the flows' features beside their labels."
-        )
-    return max(votes, key=lambda vote: vote[0])[1:]
+    return max(votes, key=lambda vote: vote[0], default=(0, ",", 1))[1:]
 
 
 def _cells(line: _Line, delimiter: str) -> list[str]:
@@ -94,18 +87,21 @@ def _is_header(cells: list[str]) -> bool:
 
 def _find_header(name: str, lines: list[_Line], delimiter: str, width: int) -> Layout:
     """The header is the fullest line of names above the first row with numbers."""
+    every = ((line, _cells(line, delimiter)) for line in lines)
+    # Titles and empty rows fill few cells.
+    least = max(width / 2, min(width, 2))
+    split, again = tee(dropwhile(lambda entry: _filled(entry[1]) < least, every))
     above: list[tuple[_Line, list[str]]] = []
-    for line in lines:
-        cells = _cells(line, delimiter)
-        fits = len(cells) == width and not line.text.startswith("#")
-        if not _is_header(cells) and fits and (above or 2 * _filled(cells) > width):
-            return _layout_under(name, above, delimiter, line, cells)
-        if _is_header(cells) and 2 * _filled(cells) >= max(width, 3):
+    for line, cells in split:
+        if _is_header(cells):
             above.append((line, cells))
+        elif len(cells) == width and not line.text.startswith("#"):
+            if above:
+                return _layout_under(name, above, delimiter, cells)
+            return Layout(delimiter, width, None, next(again)[0].start)
     # Rows without a single number cannot be told from names: the first line is the header.
-    if not above:
-        return Layout(delimiter, width, None, 0)
-    line, cells = next((entry for entry in above if len(entry[1]) == width), above[0])
+    full = (entry for entry in again if len(entry[1]) == width)
+    line, cells = next(full, (lines[0], _cells(lines[0], delimiter)))
     return Layout(delimiter, len(cells), cells, line.end)
 
 
@@ -114,11 +110,9 @@ def _filled(cells: list[str]) -> int:
 
 
 def _layout_under(
-    name: str, above: list[tuple[_Line, list[str]]], delimiter: str, first: _Line, row: list[str]
+    name: str, above: list[tuple[_Line, list[str]]], delimiter: str, row: list[str]
 ) -> Layout:
     width = len(row)
-    if not above:
-        return Layout(delimiter, width, None, first.start)
     line, header = max(above, key=lambda entry: (len(entry[1]) == width, len(set(entry[1]) - {""})))
     header[0] = header[0].removeprefix("#").strip() or header[0]
     while len(header) > width and not header[-1]:

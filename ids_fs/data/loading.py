@@ -11,15 +11,16 @@ import pandas as pd
 from ids_fs.arrays import Ints
 from ids_fs.config import DataOptions, RunConfig
 from ids_fs.data import cells, records, sources
+from ids_fs.data.classes import Classes, read_classes
 from ids_fs.data.costs import assign_tiers
 from ids_fs.data.dataset import Dataset, DataSummary
 from ids_fs.data.identifiers import Finding
-from ids_fs.data.labels import Labels, has_label_name, obvious_target, read_labels
-from ids_fs.data.names import listing, match_names
+from ids_fs.data.names import listing
 from ids_fs.data.profile import Profile, find_profile
-from ids_fs.data.reading import Table, read
+from ids_fs.data.reading import read
 from ids_fs.data.roles import IDENTIFIERS, Choice, choose_features, find_roles, repeated_columns
-from ids_fs.data.sources import find_column
+from ids_fs.data.table import Table
+from ids_fs.data.target import find_target, settle_labels
 from ids_fs.data.times import as_seconds
 from ids_fs.errors import InputError
 
@@ -52,52 +53,44 @@ def read_flows(source: str | Path | pd.DataFrame, profile: str | None = None) ->
 def load(options: DataOptions) -> Dataset:
     """The dataset that the options describe."""
     name, table, profile = sources.read_data(options)
-    target = _target(table, profile, options)
-    labels = _labelled(table, target, profile, options)
-    if len(labels.classes) < 2:
-        raise InputError(
-            f"Every row of {table.name} has the class {labels.classes[0]!r}, and a detector needs "
-            "two. Add files with other classes: --data takes a folder or a glob."
-        )
-    copies = repeated_columns(table.columns)
-    others = {n: column for n, column in table.columns.items() if n != target and n not in copies}
-    roles = find_roles(others, labels, profile.roles_of(others))
-    split_column = _split_column(table, options)
-    kept, choice = _choose(table, roles, target, split_column, options)
-
-    first_test_row = None
-    if options.test is not None:
-        first_test_row = len(table)
-        sources.append_test(table, options, profile, needed=[target, *choice.kinds])
-        labels = _labelled(table, target, profile, options)
-        if len(table) == first_test_row:
-            raise InputError(f"No row of the test file has a label in {target!r}. Label them.")
-
-    record = {n: table.columns[n] for n in roles if roles[n][0] not in ("label", "row_number")}
-    record_ids = records.row_ids(record.values(), len(table))
-    # Dates have too many spellings to be fingerprinted; they count through the record ids.
-    content = {n: column for n, column in record.items() if roles[n][0] != "time"}
-    content[""] = pd.Series(pd.Categorical.from_codes(labels.codes, pd.Index(labels.classes)))
-    features = _features(table, choice)
     tiers, tier_costs = assign_tiers(table.columns, profile.tiers, options.costs)
     _check_costs_apply(options, name, tier_costs)
+    target = find_target(table, profile, options.target)
+    settle_labels(table, target, profile, options.benign)
+    classes = _training_classes(table, target, profile, options)
+
+    copies = repeated_columns(table.columns)
+    others = {n: column for n, column in table.columns.items() if n != target and n not in copies}
+    roles = find_roles(others, classes, profile.roles_of(others))
+    split, _, split_column = options.split.partition(":")
+    split_column = split_column and table.find(split_column, "--split")
+    kept, choice = _choose(table, roles, target, split_column, options)
+
+    first_test_row = None if options.test is None else len(table)
+    if first_test_row:
+        test = sources.read_test(table, options, profile, needed=[target, *choice.kinds])
+        settle_labels(test, target, profile, options.benign)
+        table.append(test)
+        classes = read_classes(target, table.columns[target], options.benign, profile.benign)
+
+    record_ids, digest = _identify(table, roles, classes, first_test_row)
+    features = _features(table, choice)
     summary = DataSummary(
         name=name,
-        digest=records.digest(content, record_ids, first_test_row),
+        digest=digest,
         synthetic=sources.is_demo(options.data),
         target=target,
-        benign=labels.benign,
-        class_counts=dict(zip(labels.classes, np.bincount(labels.codes).tolist(), strict=True)),
+        benign=classes.benign,
+        class_counts=dict(zip(classes.names, np.bincount(classes.codes).tolist(), strict=True)),
         kinds=choice.kinds,
         dropped=choice.dropped | copies | table.dropped,
         notes=tuple(dict.fromkeys(table.notes + choice.notes)),
     )
     identifiers = [n for n in choice.dropped if roles[n][0] in IDENTIFIERS]
-    split = options.split.partition(":")[0]
     return Dataset(
         summary=summary,
         X=features,
-        codes=labels.codes,
+        codes=classes.codes,
         blocks=_groups(table, split_column, record_ids) if split == "group" else record_ids,
         identifiers=pd.DataFrame(
             {n: table.columns[n] for n in identifiers}, index=features.index, copy=False
@@ -112,48 +105,34 @@ def load(options: DataOptions) -> Dataset:
     )
 
 
-def _target(table: Table, profile: Profile, options: DataOptions) -> str:
-    if options.target:
-        return find_column(options.target, table, "--target")
-    if found := match_names([profile.target or ""], table.columns):
-        return next(iter(found.values()))
-    return obvious_target(table.columns)
+def _training_classes(table: Table, target: str, profile: Profile, options: DataOptions) -> Classes:
+    classes = read_classes(target, table.columns[target], options.benign, profile.benign)
+    if len(classes.names) < 2:
+        raise InputError(
+            f"Every labelled row of {table.name} has the class {classes.names[0]!r}, and a "
+            "detector needs two. Add files with other classes: --data takes a folder or a glob."
+        )
+    return classes
 
 
-def _labelled(table: Table, target: str, profile: Profile, options: DataOptions) -> Labels:
-    """Read the labels, and take the rows that have none out of the table."""
-    known = profile.roles_of(table.columns)
-    others = [
-        column
-        for name, column in table.columns.items()
-        if name != target and (known.get(name) == "label" or has_label_name(name))
-    ]
-    # A profile's classes describe its own target, under whatever name the file has it.
-    own_target = match_names([profile.target or ""], table.columns).values()
-    described = profile if target in own_target or not own_target else Profile()
-    labels = read_labels(
-        target, table.columns[target], others, described.classes, options.benign, described.benign
-    )
-    table.notes += labels.notes
-    has_label = labels.codes >= 0
-    if not has_label.all():
-        hint = "" if labels.benign else " If they are the benign rows, say --benign=-."
-        table.notes.append(f"Left out {(~has_label).sum():,} row(s) with no label.{hint}")
-        table.keep_rows(has_label)
-    return Labels(labels.codes[has_label], labels.classes, labels.benign, [])
-
-
-def _split_column(table: Table, options: DataOptions) -> str:
-    column = options.split.partition(":")[2]
-    return column and find_column(column, table, "--split")
+def _identify(
+    table: Table, roles: Mapping[str, Finding], classes: Classes, first_test_row: int | None
+) -> tuple[Ints, str]:
+    """Each row's record id, and the data's digest."""
+    record = {n: table.columns[n] for n in roles if roles[n][0] not in ("label", "row_number")}
+    record_ids = records.row_ids(record.values(), len(table))
+    # Dates have too many spellings to be fingerprinted; they count through the record ids.
+    content = {name: column for name, column in record.items() if roles[name][0] != "time"}
+    content[""] = pd.Series(pd.Categorical.from_codes(classes.codes, pd.Index(classes.names)))
+    return record_ids, records.digest(content, record_ids, first_test_row)
 
 
 def _choose(
     table: Table, roles: Mapping[str, Finding], target: str, split_column: str, options: DataOptions
 ) -> tuple[tuple[str, ...], Choice]:
     """The columns that the user keeps, and the choice of features."""
-    keep = tuple(find_column(name, table, "--keep") for name in options.keep)
-    leave_out = {find_column(name, table, "--drop"): "left out by --drop" for name in options.drop}
+    keep = tuple(table.find(name, "--keep") for name in options.keep)
+    leave_out = {table.find(name, "--drop"): "left out by --drop" for name in options.drop}
     if target in (*keep, *leave_out, split_column):
         raise InputError(f"{target!r} is the target. Take it out of --keep, --drop and --split.")
     if split_column:
@@ -200,9 +179,10 @@ def _time_order(table: Table, name: str) -> Ints:
 
 def _check_costs_apply(options: DataOptions, name: str, tier_costs: Mapping[str, float]) -> None:
     """A cap on costs that nobody has stated would cap nothing, and seem to be met."""
-    if isinstance(options, RunConfig) and not any(tier_costs.values()):
-        if options.max_cost is not None or options.cost_objective:
-            raise InputError(
-                f"--max-cost and --cost-objective need to know what columns cost, and {name} has "
-                "no cost tiers. Give them with --costs FILE."
-            )
+    if not isinstance(options, RunConfig) or any(tier_costs.values()):
+        return
+    if options.max_cost is not None or options.cost_objective:
+        raise InputError(
+            f"--max-cost and --cost-objective need to know what columns cost, and {name} has "
+            "no cost tiers. Give them with --costs FILE."
+        )

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+import numpy as np
 import pyarrow as pa
 from charset_normalizer import from_bytes
 from pyarrow import csv
@@ -13,8 +14,7 @@ from ids_fs.data.decimals import with_decimal_points
 from ids_fs.data.layout import Layout, find_layout
 from ids_fs.errors import InputError
 
-_ENCODINGS = ["utf_8", "cp1252", "utf_16", "utf_16_le", "utf_16_be"]
-_BLOCK_BYTES = 2**22
+_ENCODINGS = ["utf_8", "cp1252", "utf_16"]
 
 
 @dataclass
@@ -24,6 +24,8 @@ class Parsed:
     columns: list[Arrow]
     broken: list[str] = field(default_factory=list)
     """The lines that have another number of cells than the header."""
+    is_text: bool = False
+    ends_mid_line: bool = False
 
 
 def parse(name: str, data: bytes) -> Parsed:
@@ -43,13 +45,27 @@ def parse(name: str, data: bytes) -> Parsed:
 
 
 def _as_utf8(name: str, data: bytes) -> bytes:
-    text = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False).best()
-    if text is None:
+    # The library judges prose, and on a table's cells it can prefer mojibake to valid UTF-8.
+    # Shown only the first bytes, it takes the first encoding that decodes the whole file.
+    text = from_bytes(
+        data,
+        steps=1,
+        chunk_size=8,
+        threshold=1,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
+    decoded = "" if text is None else str(text)
+    if text is None or decoded[:200].count("\0") > 2:
         raise InputError(
-            f"{name} is not text in UTF-8, UTF-16 or Windows-1252, nor Parquet. Export its flows "
-            "as CSV in UTF-8."
+            f"{name} is neither Parquet nor text in UTF-8, Windows-1252 or UTF-16 with a "
+            "byte-order mark. Export its flows as CSV in UTF-8."
         )
-    return str(text).encode()
+    return decoded.encode()
+
+
+def _count_lines(data: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
 
 
 def _parse_parquet(name: str, data: bytes) -> Parsed:
@@ -63,7 +79,7 @@ def _parse_parquet(name: str, data: bytes) -> Parsed:
 def _parse_json(name: str, data: bytes) -> Parsed:
     from pyarrow import json
 
-    limits.check_shape(name, data.count(b"\n"), 1)
+    limits.check_shape(name, _count_lines(data), 1)
     return _from_table(name, json.read_json(pa.BufferReader(data)))
 
 
@@ -78,16 +94,19 @@ def _parse_text(name: str, data: bytes) -> Parsed:
         # Labelling tools append their fields to a Zeek log with spaces in place of tabs.
         data = data.replace(b"   ", b"\t")
     layout = find_layout(name, data)
-    limits.check_shape(name, data.count(b"\n", layout.start + 2), layout.width)
-    parsed = Parsed(name, layout.header, [])
+    limits.check_shape(name, _count_lines(data) - 1, layout.width)
+    parsed = Parsed(name, layout.header, [], is_text=True, ends_mid_line=data[-1] not in b"\r\n")
     quoted = bool(layout.quote and layout.quote.encode() in data)
-    parsed.columns = _read_rows(data, layout, quoted, parsed.broken)
-    if quoted or (layout.delimiter != "," and b"," in data):
+    commas_in_cells = quoted or (layout.delimiter != "," and b"," in data)
+    parsed.columns = _read_rows(data, layout, quoted, commas_in_cells, parsed.broken)
+    if commas_in_cells:
         parsed.columns = with_decimal_points(name, parsed.columns, layout.delimiter)
     return parsed
 
 
-def _read_rows(data: bytes, layout: Layout, quoted: bool, broken: list[str]) -> list[Arrow]:
+def _read_rows(
+    data: bytes, layout: Layout, quoted: bool, as_text: bool, broken: list[str]
+) -> list[Arrow]:
     def set_aside(row: csv.InvalidRow) -> str:
         if row.text.strip(f' \t\x1a\0"{layout.delimiter}') and not row.text.startswith(("#", "%")):
             broken.extend(row.text.splitlines())
@@ -96,9 +115,11 @@ def _read_rows(data: bytes, layout: Layout, quoted: bool, broken: list[str]) -> 
     names = [str(position) for position in range(layout.width)]
     if layout.start == len(data):
         return [pa.array([], pa.string()) for _ in names]
+    # Small blocks parse faster, but a block must hold the longest row, which may list a lot.
+    block_size = 2**24 if quoted else 2**20
     table = csv.read_csv(
         pa.BufferReader(pa.py_buffer(data)[layout.start :]),
-        csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
+        csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
         csv.ParseOptions(
             delimiter=layout.delimiter,
             quote_char=layout.quote or False,
@@ -106,7 +127,7 @@ def _read_rows(data: bytes, layout: Layout, quoted: bool, broken: list[str]) -> 
             invalid_row_handler=set_aside,
         ),
         csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()),
+            column_types=dict.fromkeys(names if as_text else (), pa.string()),
             null_values=["", "-", "?"],
             strings_can_be_null=True,
             check_utf8=False,

@@ -23,7 +23,7 @@ def row_ids(columns: Iterable[Column], rows: int) -> Ints:
     """Number the distinct rows of clean columns, in the order in which they first occur."""
     hashes = np.zeros(rows, np.uint64)
     for column in columns:
-        hashes ^= _bits(column.cat.codes if cells.is_text(column) else column, np.float64)
+        hashes ^= _bits(column, np.float64)
         _mix(hashes)
     return pd.factorize(hashes)[0]
 
@@ -54,19 +54,17 @@ def digest(columns: Mapping[str, Column], records: Ints, first_test_row: int | N
     Numbers count at float32 precision, since parsers differ in a float64's last digit.
     """
     whole = hashlib.sha256(records.astype("<i8").tobytes() + str(first_test_row).encode())
-    weights = np.arange(len(records), dtype=np.uint64)
+    weights = np.arange(1, len(records) + 1, dtype=np.uint64)
     _mix(weights)
     for name in sorted(columns, key=name_key):
-        hashes = _meanings(columns[name]) ^ weights
-        _mix(hashes)
-        whole.update(f"{name_key(name)}={hashes.sum()};".encode())
+        whole.update(f"{name_key(name)}={_meanings(columns[name]) @ weights};".encode())
     return whole.hexdigest()[:16]
 
 
 def _meanings(column: Column) -> Hashes:
     if not cells.is_text(column):
         return _bits(column, np.float32)
-    codes, texts = cells.distinct(cells.to_arrow(column))
+    codes, texts = cells.distinct(column)
     keys = cells.interpret(texts)[0].fill_null("").to_numpy(zero_copy_only=False)
     hashes: Hashes = cells.spread(pd.util.hash_array(keys, categorize=False), codes, 0)
     return hashes
@@ -74,8 +72,8 @@ def _meanings(column: Column) -> Hashes:
 
 def _bits(column: Column, precision: type[np.float32 | np.float64]) -> Hashes:
     with np.errstate(over="ignore"):
-        # Adding zero turns -0.0 into 0.0.
-        numbers: Floats = column.to_numpy(precision) + precision(0)
+        # Adding zero turns -0.0 into 0.0, and NaN too has several bit patterns.
+        numbers: Floats = np.add(cells.comparable(column), 0, dtype=precision)
     numbers[np.isnan(numbers)] = np.nan
     return numbers.view(f"u{numbers.itemsize}").astype(np.uint64, copy=False)
 
@@ -85,4 +83,3 @@ def _mix(hashes: Hashes) -> None:
     for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
         hashes ^= hashes >> np.uint64(32)
         hashes *= np.uint64(factor)
-    hashes ^= hashes >> np.uint64(32)

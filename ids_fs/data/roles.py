@@ -8,11 +8,12 @@ import numpy as np
 
 from ids_fs.data import cells
 from ids_fs.data.cells import Column
+from ids_fs.data.classes import Classes
 from ids_fs.data.dataset import Kind
 from ids_fs.data.encoding import is_present
 from ids_fs.data.identifiers import Finding, recognise
 from ids_fs.data.kinds import Values
-from ids_fs.data.labels import Labels, gives_class_away
+from ids_fs.data.labels import gives_class_away
 from ids_fs.data.profile import Role
 from ids_fs.data.times import as_seconds
 
@@ -50,16 +51,16 @@ def repeated_columns(columns: Mapping[str, Column]) -> dict[str, str]:
 
 
 def find_roles(
-    columns: Mapping[str, Column], labels: Labels, known: Mapping[str, Role]
+    columns: Mapping[str, Column], classes: Classes, known: Mapping[str, Role]
 ) -> dict[str, Finding]:
     """Each column's role: the profile's, or else the one that its name and values suggest."""
-    benign = labels.classes.index(labels.benign) if labels.benign else None
+    benign = classes.names.index(classes.benign) if classes.benign else None
     roles: dict[str, Finding] = {}
     for name, column in columns.items():
         roles[name] = (known[name], "the profile") if name in known else recognise(name, column)
         # An address may follow the classes too, but stays a part of the record.
         if name not in known and roles[name][0] in (*_KINDS, "id"):
-            evidence = gives_class_away(name, column, labels.codes, benign)
+            evidence = gives_class_away(name, column, classes.codes, benign)
             roles[name] = ("label", evidence) if evidence else roles[name]
     return roles
 
@@ -98,8 +99,8 @@ def _kind_when_kept(role: Role, column: Column) -> Kind:
 
 
 def _uselessness(role: Role, column: Column) -> str | None:
-    values = column.cat.codes.to_numpy() if cells.is_text(column) else column.to_numpy()
-    if column.isna().all():
+    values = cells.comparable(column)
+    if cells.is_blank(column).all():
         return "empty"
     if (values == values[0]).all():
         return "constant"

@@ -3,7 +3,6 @@
 from collections.abc import Collection
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from ids_fs.config import DataOptions
@@ -12,9 +11,10 @@ from ids_fs.data import files
 from ids_fs.data.costs import matching
 from ids_fs.data.demo import make_demo
 from ids_fs.data.download import locate
-from ids_fs.data.names import listing, match_names, require_names
+from ids_fs.data.names import listing, require_names
 from ids_fs.data.profile import Profile, builtin_profiles, find_profile
-from ids_fs.data.reading import Source, Table, read, stack
+from ids_fs.data.reading import Source, read
+from ids_fs.data.table import Table
 from ids_fs.errors import InputError
 
 
@@ -48,27 +48,12 @@ def read_data(options: DataOptions) -> tuple[str, Table, Profile]:
     return name, table, profile
 
 
-def append_test(
-    table: Table, options: DataOptions, profile: Profile, needed: Collection[str]
-) -> None:
-    """Put the rows of the test file under those of the table."""
+def read_test(table: Table, options: DataOptions, profile: Profile, needed: list[str]) -> Table:
+    """The test file, with the table's spelling of the columns."""
     test = read(_test_source(options.test, profile), profile)
     test.rename(table.columns)
     require_names(needed, test.columns, f"the test file {test.name}")
-    blank = pd.Series(np.full(len(test), np.nan))
-    for name, column in table.columns.items():
-        table.columns[name] = stack([column, test.columns.get(name, blank)])
-    table.notes += test.notes
-
-
-def find_column(name: str, table: Table, option: str) -> str:
-    """The table's spelling of a column that the user named."""
-    if found := match_names([name], table.columns):
-        return found[name]
-    if name in table.dropped:
-        raise InputError(f"{option} names {name!r}, which is {table.dropped[name]}. Add it there.")
-    hint = did_you_mean(name, list(table.columns)) or f" It has {listing(table.columns, 50)}."
-    raise InputError(f"{option} names {name!r}, which is not a column of {table.name}.{hint}")
+    return test
 
 
 def _resolve(data: str | pd.DataFrame, given: Profile | None) -> tuple[str, Source, Profile | None]:
@@ -103,7 +88,7 @@ def _check_fit(profile: Profile, table: Table) -> None:
         return
     where = f"The profile {profile.name}"
     for name in filter(None, [profile.target, *(n for ns in profile.roles.values() for n in ns)]):
-        find_column(name, table, where)
+        table.find(name, where)
     for pattern in (pattern for tier in profile.tiers.values() for pattern in tier.columns):
         if not matching(pattern, table.columns):
-            find_column(pattern, table, where)
+            table.find(pattern, where)

@@ -1,6 +1,5 @@
 """Timestamps as numbers."""
 
-import re
 import warnings
 
 import numpy as np
@@ -19,7 +18,7 @@ def as_seconds(column: Column) -> Floats:
     """Numbers as they are and dates as seconds since 1970, with NaN for all else."""
     if pd.api.types.is_numeric_dtype(column):
         return cells.as_numbers(column)
-    codes, texts = cells.distinct(cells.to_arrow(column))
+    codes, texts = cells.distinct(column)
     keys, seconds = cells.interpret(texts)
     dated = np.isnan(seconds) & np.asarray(keys.is_valid())
     if dated.any():
@@ -32,14 +31,14 @@ def as_seconds(column: Column) -> Floats:
 
 
 def _parse_dates(dates: Column, name: str) -> Floats:
-    # Edge cases of tshark: a year with no day, and a zone's name after the time.
+    # tshark names the zone after the time, and its dates lose their day when cut at a comma.
     dates = dates.str.replace(r"^(\d{4}) (\d\d:)", r"\1-01-01 \2", regex=True)
     dates = dates.str.replace(r"(:\d\d\.\d+) [A-Za-z ]{3,}$", r"\1", regex=True)
-    if not dates.str.contains(re.sub(r"\((?!\?)", "(?:", _DAY_AND_MONTH)).any():
+    if not dates.str.match(_DAY_AND_MONTH).any():
         return _parse(dates)
     dates = dates.str.replace(r"^(\d\d?[/.-]\d\d?[/.-])(\d\d)\b", r"\g<1>20\2", regex=True)
     readings = [_year_first(dates, order) for order in (r"\3-\2-\1", r"\3-\1-\2")]
-    day_first, month_first = (reading for reading in readings)
+    day_first, month_first = readings
     if day_first is None or month_first is None:
         return _parse(next((reading for reading in readings if reading is not None), dates))
     one, other = _parse(day_first), _parse(month_first)

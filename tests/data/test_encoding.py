@@ -1,0 +1,98 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.impute import SimpleImputer
+
+from ids_fs.data.demo import make_demo
+from ids_fs.data.encoding import MOST_LEVELS, FlowEncoder
+from ids_fs.errors import InputError
+
+
+@pytest.fixture(scope="module")
+def encoder(demo_data):
+    return FlowEncoder.of(demo_data).fit(demo_data.X)
+
+
+def test_it_agrees_with_pandas_and_scikit_learn(flows):
+    frame = flows[["duration", "bytes", "proto"]].mask(np.arange(600).reshape(200, 3) % 7 == 0)
+    encoded = clone(FlowEncoder()).set_output(transform="pandas").fit(frame[:120]).transform(frame)
+    imputer = SimpleImputer(strategy="median").fit(frame.iloc[:120, :2])
+    np.testing.assert_allclose(encoded.iloc[:, :2], imputer.transform(frame.iloc[:, :2]), rtol=1e-6)
+    dummies = pd.get_dummies(frame[["proto"]].fillna("missing"), dtype=np.float32)
+    pd.testing.assert_frame_equal(encoded.iloc[:, 2:], dummies, check_like=True)
+
+
+@pytest.mark.parametrize("dtype", ["str", object])
+def test_raw_flows_encode_like_the_datasets_rows(dtype, encoder, demo_data):
+    raw = make_demo()[:300].astype(str)
+    raw["src_bytes"] = [hex(int(size)) for size in raw["src_bytes"]]
+    raw["conn_state"] = " " + raw["conn_state"].str.lower()
+    raw["service"] = raw["service"].replace("-", None)
+    raw["missed_bytes"] = raw["missed_bytes"].replace("0", "-")
+    raw = raw.iloc[:, ::-1].rename(columns=str.upper).astype(dtype)
+    expected = encoder.transform(demo_data.X[:300])
+    np.testing.assert_array_equal(encoder.transform(raw), expected)
+    np.testing.assert_array_equal(encoder.transform(raw[7:8]), expected[7:8])
+    assert encoder.transform(raw[:0]).shape == (0, expected.shape[1])
+
+
+def test_a_restricted_encoder_survives_json_and_needs_only_its_columns(encoder, demo_data):
+    mask = np.isin(encoder.get_feature_names_out(), ["duration", "conn_state_S0", "dns_query"])
+    small = FlowEncoder.from_dict(json.loads(json.dumps(encoder.restrict(mask).to_dict())))
+    assert small.required_columns_ == small.columns_ == ("duration", "conn_state", "dns_query")
+    assert small.discrete_.tolist() == [False, True, True]
+    np.testing.assert_array_equal(
+        small.transform(demo_data.X[list(small.columns_)]), encoder.transform(demo_data.X)[:, mask]
+    )
+    with pytest.raises(InputError, match="'dns_query'"):
+        small.transform(demo_data.X[["duration", "conn_state"]])
+
+
+def test_output_is_finite_float32_and_keeps_the_order_of_huge_values():
+    encoded = FlowEncoder().fit_transform(pd.DataFrame({"a": [-1e300, 1, 1e39, np.inf, 3]}))
+    assert encoded.dtype == np.float32
+    np.testing.assert_allclose(encoded[:, 0], [-1e30, 1, 1e30, 2, 3], rtol=1e-6)
+
+
+def test_constant_and_mostly_missing_columns_are_dropped_with_a_reason():
+    gaps = [np.nan] * 5
+    frame = pd.DataFrame(
+        {"fine": [*range(6), *gaps[:4]], "gappy": [*range(5), *gaps], "same": 3, "word": "tcp"}
+    )
+    assert FlowEncoder().fit(frame).dropped_ == {
+        "gappy": "50% missing in the training rows",
+        "same": "constant in the training rows",
+        "word": "constant in the training rows",
+    }
+    assert "gappy" in FlowEncoder(keep=["gappy"]).fit(frame).columns_
+    assert FlowEncoder(missing="zero").fit_transform(frame)[-1].tolist() == [0, 0]
+    with pytest.raises(InputError, match="No usable column"):
+        FlowEncoder().fit(frame[["same"]])
+
+
+def test_what_training_rows_lack_is_neither_stored_nor_a_feature(demo_data):
+    seen = demo_data.X["conn_state"] != "REJ"
+    encoder = FlowEncoder({"conn_state": "category"}).fit(demo_data.X[seen])
+    assert "rej" not in json.dumps(encoder.to_dict()).lower()
+    assert encoder.transform(demo_data.X).sum(axis=1).tolist() == seen.astype(int).tolist()
+
+
+def test_only_the_commonest_levels_become_features():
+    frame = pd.DataFrame({"a": [f"v{number}" for number in range(250)] + ["zz"] * 2})
+    names = FlowEncoder({"a": "category"}).fit(frame).get_feature_names_out()
+    assert len(names) == MOST_LEVELS
+    assert "a_zz" in names
+
+
+def test_addresses_and_free_text_never_become_levels():
+    private = ["10.1.2.3", "fe80::1", "aa:bb:cc:dd:ee:ff", "nas.example.org", "ann@work", "/a/b"]
+    frame = pd.DataFrame({"proto": ["tcp", "udp"] * 20 + private})
+    assert list(FlowEncoder().fit(frame).get_feature_names_out()) == ["proto_tcp", "proto_udp"]
+
+
+def test_feature_names_are_unique():
+    frame = pd.DataFrame({"a": ["x", "missing", None], "a_x": [1, 2, 3]})
+    assert len(set(FlowEncoder().fit(frame).get_feature_names_out())) == 4

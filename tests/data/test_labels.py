@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+
+from ids_fs.data.loading import load_dataset
+from ids_fs.errors import InputError
+
+
+@pytest.mark.parametrize("name", ["Label", "class", "Attack_type", "type", "what"])
+def test_a_single_obvious_label_column_is_the_target(name, flows):
+    summary = load_dataset(flows.rename(columns={"Label": name})).summary
+    assert (summary.target, summary.benign) == (name, "Benign")
+
+
+def test_several_label_columns_are_listed(flows):
+    with pytest.raises(InputError, match=r"'Label', 'is_attack'.*--target"):
+        load_dataset(flows.assign(is_attack=flows["Label"] != "Benign"))
+
+
+def test_without_an_obvious_label_the_candidates_are_listed(flows):
+    with pytest.raises(InputError, match=r"--target.*'what'"):
+        load_dataset(flows.replace("Benign", "x").rename(columns={"Label": "what"}))
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        ("DDoS", "the class 'DDoS'"),
+        (None, "blank in every row"),
+        (np.linspace(0, 1, 200), "continuous"),
+        (np.arange(200) % 150, "limit is 100 classes"),
+    ],
+)
+def test_a_target_without_classes_to_tell_apart_is_refused(labels, message, flows):
+    with pytest.raises(InputError, match=message):
+        load_dataset(flows.assign(Label=labels))
+
+
+def test_rows_with_no_label_are_left_out_and_counted(flows):
+    flows.loc[:6, "Label"] = None
+    dataset = load_dataset(flows)
+    assert dataset.X["bytes"].tolist() == flows["bytes"][7:].tolist()
+    assert "left out 7 row(s) with no label" in dataset.summary.notes[0]
+
+
+@pytest.mark.parametrize(("good", "bad"), [("Benign", "Malicious"), (0, 1)])
+def test_a_blank_is_the_benign_class_where_another_label_says_so(good, bad, flows):
+    benign = flows["Label"] == "Benign"
+    flows = flows.assign(detail=flows["Label"].mask(benign, "-"), Label=np.where(benign, good, bad))
+    test = flows[~benign].drop(columns="Label")
+    dataset = load_dataset(flows, target="detail", test=test)
+    assert dataset.summary.class_counts[dataset.summary.benign] == benign.sum()
+    assert dataset.first_test_row == len(flows)
+
+
+def test_the_user_can_say_that_blanks_are_benign(flows):
+    summary = load_dataset(flows.replace("Benign", "-"), benign="-").summary
+    assert (summary.rows, summary.benign) == (200, "benign")
+
+
+def test_none_is_a_class_and_not_a_blank(flows, save):
+    summary = load_dataset(save(flows.replace("Benign", "None").to_csv())).summary
+    assert (summary.rows, summary.benign) == (200, "None")
+
+
+def test_an_unknown_benign_class_is_refused(flows):
+    assert load_dataset(flows, benign="DÉNI").summary.benign == "Déni"
+    with pytest.raises(InputError, match="not among the classes"):
+        load_dataset(flows, benign="good")
+
+
+def test_odd_class_names_stay_as_they_are(flows):
+    names = ["<script>", "=1+1", "a<b", "a>b"]
+    assert list(load_dataset(flows.assign(Label=names * 50)).summary.classes) == names
+
+
+def test_numbered_classes_are_in_numeric_order(flows):
+    summary = load_dataset(flows.assign(Label=["10", "2.0", "2", "0"] * 50)).summary
+    assert summary.class_counts == {"0": 50, "2": 100, "10": 50}
+
+
+def test_a_test_file_adds_its_classes_but_decides_no_role(flows):
+    test = flows.assign(Label="new", proto="gre", bytes="10.0.0.1").rename(columns=str.upper)
+    alone, both = load_dataset(flows), load_dataset(flows, test=test.drop(columns="SRC IP"))
+    assert (both.summary.kinds, both.summary.dropped) == (
+        alone.summary.kinds,
+        alone.summary.dropped,
+    )
+    assert both.y.tolist() == [*alone.y, *["new"] * 200]
+
+
+def test_a_test_file_must_have_the_features(flows):
+    with pytest.raises(InputError, match=r"test file.*'bytes'"):
+        load_dataset(flows, test=flows.drop(columns="bytes"))
+    with pytest.raises(InputError, match="no official test file"):
+        load_dataset(flows, test="official")

@@ -1,0 +1,253 @@
+import bz2
+import csv
+import gzip
+import io
+import lzma
+import tarfile
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ids_fs.data import cells, limits
+from ids_fs.data.loading import load_dataset, read_flows
+from ids_fs.errors import InputError
+
+
+def text(frame, **options):
+    return frame.to_csv(**{"index": False} | options)
+
+
+def zipped(frame):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        archive.writestr("export/flows.csv", text(frame))
+        archive.writestr("README.txt", "About these flows")
+        archive.writestr("__MACOSX/export/._flows.csv", b"\0\5")
+    return content.getvalue()
+
+
+def tarred(frame):
+    content, data = io.BytesIO(), text(frame).encode()
+    with tarfile.open(fileobj=content, mode="w:xz") as archive:
+        member = tarfile.TarInfo("flows.csv")
+        member.size = len(data)
+        archive.addfile(member, io.BytesIO(data))
+    return content.getvalue()
+
+
+def zeek(frame):
+    rows = [*text(frame, sep="\t").splitlines()]
+    rows = ["   ".join(row.rsplit("\t", 1)) for row in rows]
+    return "#separator \\x09\n#path\tconn\n#fields\t" + "\n".join(rows) + "\n#close\t2024\n"
+
+
+def arff(frame):
+    names = "".join(f"@attribute '{name}' string\n" for name in frame)
+    return f"% flows\n@relation flows\n{names}@data\n{text(frame, header=False)}"
+
+
+def thousands(frame, mark):
+    return frame.assign(bytes=[f"{size:,}".replace(",", mark) for size in frame["bytes"]])
+
+
+def mixed_case(column):
+    return column.where(np.arange(len(column)) % 5 > 0, " " + column.str.upper() + " ")
+
+
+FORMS = {
+    "tsv": lambda f: text(f, sep="\t"),
+    "bars": lambda f: text(f, sep="|"),
+    "decimal commas": lambda f: text(f, sep=";", decimal=","),
+    "quoted decimal commas": lambda f: text(f, decimal=","),
+    "thousands points": lambda f: text(thousands(f, "."), sep=";", decimal=","),
+    "thousands commas": lambda f: text(thousands(f, ",")),
+    "thousands spaces": lambda f: text(thousands(f, "\N{NO-BREAK SPACE}")),
+    "all quoted": lambda f: text(f, quoting=csv.QUOTE_ALL),
+    "bom and crlf": lambda f: text(f, lineterminator="\r\n").encode("utf-8-sig"),
+    "cr": lambda f: text(f, lineterminator="\r"),
+    "cp1252": lambda f: text(f).encode("cp1252"),
+    "utf-16": lambda f: text(f, sep="\t").encode("utf-16"),
+    "lost dash": lambda f: text(f).replace("\N{EN DASH}", "\ufffd"),
+    "decomposed accent": lambda f: text(f).replace("é", "e\u0301", 3),
+    "title": lambda f: "Flows, exported on Monday\n\n" + text(f),
+    "padded title": lambda f: "Export,2024,,,\n,,,,\n" + text(f),
+    "empty rows": lambda f: text(f[:50]) + "\n,,,,\n  \n" + text(f[50:], header=False) + ",,,,\n",
+    "repeated header": lambda f: text(f[:50]) + "\ufeff" + text(f[50:]),
+    "trailing separator": lambda f: text(f).replace("\n", ",\n"),
+    "trailing separator under the header": lambda f: (
+        text(f[:0]) + text(f, header=False).replace("\n", ",\n")
+    ),
+    "no last newline": lambda f: text(f).rstrip(),
+    "spaces": lambda f: text(f).replace(",", " , "),
+    "upper case": lambda f: text(f).upper(),
+    "mixed case": lambda f: text(f.assign(proto=mixed_case(f.proto), Label=mixed_case(f.Label))),
+    "hex": lambda f: text(f.assign(bytes=[hex(n) if n % 2 else f"{n}.0" for n in f["bytes"]])),
+    "row numbers": lambda f: f.to_csv(),
+    "repeated column": lambda f: text(pd.concat([f, f["bytes"]], axis=1)),
+    "column order": lambda f: text(f[f.columns[::-1]]),
+    "parquet": lambda f: f.astype({"proto": "category"}).to_parquet(),
+    "json lines": lambda f: f.to_json(orient="records", lines=True),
+    "zeek": zeek,
+    "arff": arff,
+    "gz": lambda f: gzip.compress(text(f).encode()),
+    "xz": lambda f: lzma.compress(text(f).encode()),
+    "bz2": lambda f: bz2.compress(text(f).encode()),
+    "zip": zipped,
+    "tar.xz": tarred,
+}
+
+
+def assert_holds(dataset, flows):
+    features = dataset.X.rename(columns=str.lower)
+    assert sorted(features) == ["bytes", "duration", "proto"]
+    assert features["bytes"].tolist() == flows["bytes"].tolist()
+    assert features["duration"].tolist() == flows["duration"].tolist()
+    assert features["proto"].str.lower().tolist() == flows["proto"].tolist()
+    assert [name.lower() for name in dataset.summary.classes] == ["benign", "déni", "web - xss"]
+    assert dataset.codes.tolist() == pd.factorize(flows["Label"], sort=True)[0].tolist()
+    assert dataset.summary.digest == load_dataset(flows).summary.digest
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_a_file_reads_the_same_however_it_was_saved(form, flows, save):
+    assert_holds(load_dataset(save(FORMS[form](flows))), flows)
+
+
+@pytest.mark.parametrize("dtype", [str, object, "category"])
+def test_a_dataframe_of_any_types_reads_the_same_and_is_left_alone(dtype, flows):
+    frame = flows.astype(dtype).set_axis(np.arange(len(flows))[::-1] * 2)
+    before = frame.copy()
+    assert_holds(load_dataset(frame), flows)
+    pd.testing.assert_frame_equal(frame, before)
+
+
+@pytest.mark.parametrize("pattern", ["", "*.csv*"])
+def test_the_files_of_a_folder_may_differ_in_header_spelling_and_order(pattern, flows, save):
+    save(text(flows[:70]), "days/1.csv")
+    other = flows[70:].rename(columns={"Src IP": "src_ip", "Label": " label"}).iloc[:, ::-1]
+    save(gzip.compress(text(other, sep=";").encode()), "days/2.csv.gz")
+    folder = save("Not flows", "days/README.txt").parent
+    assert_holds(load_dataset(folder / pattern), flows)
+
+
+def test_a_column_that_one_file_lacks_is_dropped_with_that_reason(flows, save):
+    save(text(flows[:70].assign(ttl=np.arange(70) % 3)), "days/1.csv")
+    summary = load_dataset(save(text(flows[70:]), "days/2.csv").parent).summary
+    assert summary.dropped["ttl"] == "missing from 2.csv"
+
+
+def test_files_of_different_layouts_are_refused(flows, save):
+    save(text(flows), "days/1.csv")
+    with pytest.raises(InputError, match="do not have the same columns"):
+        load_dataset(save("a,b,Label\n1,2,x\n", "days/2.csv").parent)
+
+
+@pytest.mark.parametrize("word", ["攻击", "Атака", "Suçrîrä", "µs"])
+def test_valid_utf8_is_never_taken_for_another_encoding(word, flows, save):
+    path = save(text(flows.replace("Déni", word)))
+    assert word in load_dataset(path).summary.classes
+
+
+@pytest.mark.parametrize("blank", ["-", "?", "", "NaN", "Infinity", "-inf", "n/a", "None", "1e999"])
+def test_placeholders_in_a_numeric_column_are_missing(blank, flows, save):
+    flows["bytes"] = [blank, *flows["bytes"][1:]]
+    dataset = load_dataset(save(text(flows)))
+    assert dataset.X["bytes"].isna().tolist() == [True] + [False] * (len(flows) - 1)
+    assert not dataset.summary.notes
+
+
+def test_stray_text_leaves_a_column_numeric_and_is_counted(flows):
+    flows["bytes"] = ["oops", "about 7", *flows["bytes"][2:]]
+    summary = load_dataset(flows).summary
+    assert summary.kinds["bytes"] == "numeric"
+    assert any("2 cell(s) of 'bytes'" in note for note in summary.notes)
+
+
+def test_two_spellings_of_zero_cannot_leak_the_label(flows):
+    flows["proto"] = np.where(flows["Label"] == "Benign", "0", "0.0")
+    flows.loc[::9, "proto"] = "MQTT"
+    assert set(load_dataset(flows).X["proto"]) == {"0", "MQTT"}
+
+
+@settings(max_examples=40)
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=8))
+def test_numbers_survive_being_written_among_text(numbers):
+    column = pd.Series([*(f" {number!r}" for number in numbers), "word"])
+    for form in (column, cells.clean(cells.to_arrow(column))):
+        np.testing.assert_array_equal(cells.as_numbers(form), [*numbers, np.nan])
+
+
+def test_a_comma_that_may_mark_decimals_or_thousands_is_refused(save):
+    with pytest.raises(InputError, match="decimals or thousands"):
+        load_dataset(save("size\tlabel\n1,234\ta\n5,678\tb\n"))
+
+
+def test_a_repeated_name_with_other_values_is_a_column_of_its_own(flows, save):
+    path = save(text(pd.concat([flows, flows["bytes"] * 2], axis=1)))
+    assert list(load_dataset(path).X) == ["duration", "bytes", "proto", "bytes.1"]
+
+
+def test_a_file_with_no_header_keeps_its_first_row(flows, save):
+    dataset = load_dataset(save(text(flows, header=False)), target="column_5")
+    assert dataset.X["column_3"].tolist() == flows["bytes"].tolist()
+
+
+@pytest.mark.parametrize("cut", [3, 15])
+def test_a_last_row_cut_short_is_left_out_and_counted(cut, flows, save):
+    flows.loc[199, "Label"] = "Benign"
+    summary = load_dataset(save(text(flows)[:-cut])).summary
+    assert (summary.rows, len(summary.classes)) == (199, 3)
+    assert "left out 1 row(s) cut short" in summary.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (lambda f: "", "is empty"),
+        (lambda f: "\n \n", "is empty"),
+        (lambda f: text(f[:0]), "has no rows"),
+        (lambda f: "one\ntwo\nthree\n", "not a table"),
+        (lambda f: bytes(range(256)) * 4, "neither Parquet nor text"),
+        (lambda f: text(f).encode("utf-16-le"), "byte-order mark"),
+        (lambda f: gzip.compress(text(f).encode())[:-200], "cut short"),
+        (lambda f: lzma.compress(text(f).encode())[:-200], "cut short"),
+        (lambda f: zipped(f)[:-200], "cut short"),
+        (lambda f: f.to_parquet()[:-200], "cut short"),
+        (lambda f: text(f).replace(",udp", ',"udp', 1), "stray quote"),
+        (lambda f: text(f).replace("proto,", "", 1), "names 4 columns"),
+    ],
+)
+def test_an_unreadable_file_is_refused_with_the_cause(content, message, flows, save):
+    with pytest.raises(InputError, match=message):
+        load_dataset(save(content(flows)))
+
+
+@pytest.mark.parametrize("form", ["gz", "zip", "parquet", "tsv"])
+@pytest.mark.parametrize(
+    ("limit", "value"),
+    [("MOST_COLUMNS", 4), ("MOST_ROWS", 150), ("MOST_CELLS", 900), ("MOST_BYTES", 5000)],
+)
+def test_input_past_a_limit_is_refused(form, limit, value, flows, save, monkeypatch):
+    monkeypatch.setattr(limits, limit, value)
+    with pytest.raises(InputError, match="limit"):
+        load_dataset(save(FORMS[form](flows)))
+
+
+def test_a_mistyped_dataset_is_refused_with_a_suggestion():
+    with pytest.raises(InputError, match="Did you mean 'ton_iot'"):
+        load_dataset("toniot")
+
+
+def test_flows_to_score_keep_every_row_in_order(flows, save):
+    flows.loc[5, "Label"] = None
+    assert read_flows(save(text(flows)))["bytes"].tolist() == flows["bytes"].tolist()
+    assert read_flows(save("bytes\n3\n-\n1\n"))["bytes"].fillna(0).tolist() == [3, 0, 1]
+
+
+def test_a_broken_row_among_flows_to_score_is_refused(flows, save):
+    with pytest.raises(InputError, match="do not have 5 cells"):
+        read_flows(save(text(flows) + "10.0.0.7,3\n"))
