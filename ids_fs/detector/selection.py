@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping, Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,8 @@ def select(config: RunConfig, training: TrainingSet, progress: Progress = silent
         metrics["search/pick_evaluations"] = len(search.archive) - searched
     notes += _notes(config, training, selector, int(chosen.sum()))
     names, support = candidates.named(chosen), candidates.support(chosen)
-    return Subset(names, candidates.names, support, metrics, search, tuple(notes))
+    columns = tuple(dict.fromkeys(compress(training.columns, support)))
+    return Subset(names, columns, candidates.names, support, metrics, search, tuple(notes))
 
 
 def candidates_of(config: RunConfig, training: TrainingSet) -> Candidates:

@@ -28,6 +28,8 @@ class SearchRecord:
 class Subset:
     features: tuple[str, ...]
     """The chosen names, in the run's unit."""
+    columns: tuple[str, ...]
+    """The raw columns behind them."""
     candidates: tuple[str, ...]
     """All names that could have been chosen."""
     support: Mask

@@ -54,4 +54,4 @@ def _information(values: Floats, y: Ints, is_coded: bool, seed: int) -> float:
     # The neighbour estimator needs a class with two rows.
     discrete = is_coded or len(levels) <= 2 or bias <= MAX_COUNTING_BIAS or y.max() + 1 == len(y)
     column = (codes if discrete else values)[:, None]
-    return float(mutual_info_classif(column, y, discrete_features=discrete, random_state=seed)[0])
+    return float(mutual_info_classif(column, y, discrete_features=[discrete], random_state=seed)[0])

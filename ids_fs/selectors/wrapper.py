@@ -8,9 +8,11 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold, check_cv
+from sklearn.model_selection import check_cv
+from sklearn.utils import check_consistent_length
 
 from ids_fs.arrays import Fold
+from ids_fs.data.partition import partition
 from ids_fs.errors import InputError
 from ids_fs.search.pareto import hypervolume, non_dominated
 from ids_fs.search.sampling import subsample
@@ -18,7 +20,7 @@ from ids_fs.search.scorer import Score, SubsetScorer
 from ids_fs.selectors.base import Problem, Selector
 
 ClassWeight = Literal["balanced", "sample"] | None
-Callback = Callable[[Mapping[str, float]], None]
+Callback = Callable[[Mapping[str, Any]], None]
 
 
 class WrapperSelector(Selector):
@@ -45,29 +47,37 @@ class WrapperSelector(Selector):
         groups : array-like of shape (n_samples,), optional
             Rows of one group stay on one side of each fold.
         callback : callable, optional
-            Called with each new row of `history_`. It may raise to end the search.
+            Called with each new row of `history_`, in which `front` is a function that lists the
+            non-dominated subsets so far. It may raise to end the search.
         """
         self._check_counts(max_depth=1, max_rows=2, generations=1, population=2)
         problem, scorer = self._scorer(self._problem(X, y), groups)
         history: list[dict[str, float]] = []
 
+        def front() -> list[tuple[str, ...]]:
+            rows = self._front(_table(problem, scorer.archive))
+            return list(rows.sort_values("macro_f1", ascending=False, kind="stable")["features"])
+
         def record() -> None:
             history.append({"generation": len(history), **_standing(scorer)})
             if callback:
-                callback(history[-1])
+                callback({**history[-1], "front": front})
 
         picked = self._search(problem, scorer, record)
         n_searched = history[-1]["evaluations"]
         self.history_ = pd.DataFrame(history)
         self.archive_ = _table(problem, scorer.archive)
         self.archive_["stage"] = np.where(self.archive_.index < n_searched, "search", "pick")
-        self.pareto_front_ = self.archive_[non_dominated(self._objectives(self.archive_))]
+        self.pareto_front_ = self._front(self.archive_)
         self.all_features_ = scorer.measure([np.ones(scorer.n_candidates, bool)])[0].objectives
         return self._keep(problem, picked.subset)
 
     @abstractmethod
     def _search(self, problem: Problem, scorer: SubsetScorer, record: Callable[[], None]) -> Score:
         """Find the subset to keep, calling `record` after each generation."""
+
+    def _front(self, archive: pd.DataFrame) -> pd.DataFrame:
+        return archive[non_dominated(self._objectives(archive))]
 
     def _objectives(self, archive: pd.DataFrame) -> Any:
         return archive[["macro_f1", "worst_class_recall", "n_features"]].to_numpy() * [1, 1, -1]
@@ -92,11 +102,15 @@ class WrapperSelector(Selector):
         )
 
     def _folds(self, problem: Problem, groups: ArrayLike | None) -> list[Fold]:
-        seed, cv = problem.seed(), self.cv
-        if isinstance(cv, Integral):
-            splitter = StratifiedKFold if groups is None else StratifiedGroupKFold
-            cv = splitter(cv, shuffle=True, random_state=seed)
-        return list(check_cv(cv, problem.y, classifier=True).split(problem.X, problem.y, groups))
+        if not isinstance(self.cv, Integral):
+            splitter = check_cv(self.cv, problem.y, classifier=True)
+            return list(splitter.split(problem.X, problem.y, groups))
+        self._check_counts(cv=2)
+        check_consistent_length(problem.y, groups)
+        n_folds = int(self.cv)
+        blocks = np.arange(len(problem.y)) if groups is None else pd.factorize(np.ravel(groups))[0]
+        parts = partition(problem.y, blocks, [1 / n_folds] * n_folds, problem.rng)
+        return [(np.flatnonzero(parts != i), np.flatnonzero(parts == i)) for i in range(n_folds)]
 
 
 def _standing(scorer: SubsetScorer) -> dict[str, float]:

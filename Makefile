@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := $(CURDIR)/.venv/bin
+
+export PATH := $(BIN):$(PATH)
+export MLFLOW_DISABLE_TELEMETRY ?= true
+
+.PHONY: run test ui check integration
+
+# Options go in ARGS: make run ARGS="-P data=ton_iot"
+run: .venv/.test
+	$(BIN)/mlflow run . -e nsga2 --env-manager local --experiment-name ids-fs $(ARGS)
+
+test: .venv/.test
+	$(BIN)/pytest -q -n 2 $(ARGS)
+
+ui: .venv/.test
+	MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false $(BIN)/mlflow server --workers 1 \
+		--backend-store-uri "$${MLFLOW_TRACKING_URI:-sqlite:///mlflow.db}" $(ARGS)
+
+check: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# Needs PostgreSQL and Chromium.
+integration: .venv/.dev
+	$(BIN)/pytest -q -n 2 -m integration $(ARGS)
+
+.venv/.test .venv/.dev: .venv/.%: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[$*]"
+	touch $@

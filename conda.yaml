@@ -1,0 +1,37 @@
+# The dependencies of pyproject.toml. MLflow caches an environment by this text alone, so the
+# project itself is not installed: `python -m ids_fs` takes it from the checkout.
+name: ids-fs
+channels:
+  - conda-forge
+dependencies:
+  - python=3.11
+  - pip
+  - pip:
+      - boruta>=0.4.3
+      - charset-normalizer>=3.4
+      - click>=8.2
+      - filelock>=3.16
+      - imbalanced-learn>=0.14
+      - jinja2>=3.1
+      - lightgbm>=4.7
+      - matplotlib>=3.10
+      - mlflow>=3.19,<4
+      - moocore>=0.3
+      - numba>=0.62
+      - numpy>=2.2
+      - optuna>=5.1
+      - pandas>=3.0
+      - pillow>=11
+      - platformdirs>=4
+      - pooch>=1.8
+      - psutil>=7
+      - pyarrow>=21
+      - pydantic>=2.11
+      - pyyaml>=6
+      - requests>=2.32
+      - rich>=14
+      - scikit-learn>=1.9
+      - scipy>=1.16
+      - skops>=0.16
+      - sqlalchemy>=2
+      - threadpoolctl>=3.5

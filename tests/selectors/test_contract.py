@@ -1,0 +1,108 @@
+"""What every selector promises."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone
+from sklearn.pipeline import make_pipeline
+from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.estimator_checks import check_estimator
+
+import ids_fs
+from ids_fs.search.costs import Budget
+
+SMALL = {"population": 8, "generations": 6}
+INFORMED = [
+    ids_fs.NSGA2Selector(**SMALL),
+    ids_fs.GreyWolfSelector(3, **SMALL),
+    ids_fs.BatSelector(3, **SMALL),
+    ids_fs.MutualInfoSelector(3),
+    ids_fs.LightGBMSelector(3, n_estimators=5),
+    ids_fs.BorutaSelector(n_estimators=4, max_iter=9),
+]
+
+
+def each(selectors):
+    return pytest.mark.parametrize("selector", selectors, ids=lambda s: type(s).__name__)
+
+
+every_selector = each([*INFORMED, ids_fs.RandomSelector(3)])
+GROUPS = ["noise_a", "size", "kind", "kind", "kind", "noise_b", "noise_c"]
+
+
+@pytest.fixture(scope="module")
+def table():
+    rng = np.random.default_rng(0)
+    kind, size = rng.integers(3, size=900), rng.normal(size=900)
+    noise = rng.normal(size=(900, 3))
+    columns = ["noise_a", "size", "kind_0", "kind_1", "kind_2", "noise_b", "noise_c"]
+    values = np.column_stack([noise[:, 0], size, np.eye(3)[kind], noise[:, 1:]])
+    labels = np.array(["normal", "dos", "scan", "mitm"])[np.where(size > 0.6, 3, kind)]
+    return pd.DataFrame(values, columns=columns), labels
+
+
+def fresh(selector, **settings):
+    settings = {"feature_groups": GROUPS, "random_state": 0, "n_jobs": 1} | settings
+    return clone(selector).set_params(**{k: v for k, v in settings.items() if hasattr(selector, k)})
+
+
+@every_selector
+@pytest.mark.filterwarnings("ignore")
+def test_passes_the_estimator_checks(selector):
+    quick = {"population": 2, "generations": 2, "max_iter": 3, "n_estimators": 1}
+    results = check_estimator(fresh(selector, feature_groups=None, **quick), on_skip=None)
+    assert sum(result["status"] == "passed" for result in results) > 40
+
+
+@each(INFORMED)
+def test_finds_what_matters_and_takes_groups_whole(selector, table):
+    pipeline = make_pipeline(fresh(selector), DecisionTreeClassifier()).fit(*table)
+    assert {"size", "kind"} <= set(pipeline[0].selected_)
+    assert {"kind_0", "kind_1", "kind_2"} <= set(pipeline[0].get_feature_names_out())
+    assert len(pipeline[0].selected_) <= 3
+
+
+@every_selector
+def test_the_seed_alone_decides(selector, table):
+    one, many = (fresh(selector, n_jobs=n).fit(*table) for n in (1, 4))
+    assert one.selected_ == many.selected_
+    if hasattr(one, "archive_"):
+        pd.testing.assert_frame_equal(one.archive_, many.archive_, check_exact=True)
+
+
+@every_selector
+def test_stays_within_a_cost_cap(selector, table):
+    tiers = ["free", "dns", "tls", "tls", "tls", "free", "free"]
+    budget = Budget(tiers, {"free": 0, "dns": 2, "tls": 2}, max_cost=3)
+    chosen = fresh(selector, budget=budget).fit(*table).selected_
+    assert chosen
+    assert not {"size", "kind"} <= set(chosen)
+
+
+@every_selector
+def test_groups_may_be_a_mapping(selector, table):
+    mapped = fresh(selector, feature_groups={"kind": ["kind_0", "kind_1", 4]}).fit(*table)
+    assert mapped.selected_ == fresh(selector).fit(*table).selected_
+
+
+@every_selector
+def test_refuses_one_class_and_wrong_groups(selector, table):
+    X, y = table
+    with pytest.raises(ValueError, match="one class, dos"):
+        fresh(selector).fit(X, ["dos"] * len(y))
+    with pytest.raises(ValueError, match="2 names for 7 features"):
+        fresh(selector, feature_groups=["a", "b"]).fit(X, y)
+
+
+def test_boruta_keeps_something_when_it_confirms_nothing(table):
+    selector = fresh(ids_fs.BorutaSelector(n_estimators=3, max_iter=2))
+    assert selector.fit(table[0], np.random.default_rng(0).permutation(table[1])).selected_
+    assert not selector.confirmed_
+
+
+def test_selectors_need_no_mlflow():
+    code = "import sys; from ids_fs import NSGA2Selector; sys.exit('mlflow' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
