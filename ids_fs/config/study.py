@@ -1,0 +1,125 @@
+"""A study file, as it is written."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from ids_fs.config.base import Names, did_you_mean, read_yaml
+from ids_fs.config.run import RunConfig
+from ids_fs.errors import InputError
+
+
+def _underscored(options: object) -> object:
+    if not isinstance(options, Mapping):
+        return options
+    return {str(name).replace("-", "_"): value for name, value in options.items()}
+
+
+RunOptions = Annotated[dict[str, Any], BeforeValidator(_underscored)]
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+
+class Published(_Section):
+    """A paper's figures for the runs of a step whose options are `when`."""
+
+    when: RunOptions
+    figures: dict[str, float]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _tell_options_from_metrics(cls, entry: object) -> object:
+        if not isinstance(entry, Mapping):
+            return entry
+        when = {k: v for k, v in entry.items() if k.replace("-", "_") in RunConfig.model_fields}
+        return {"when": when, "figures": {k: v for k, v in entry.items() if k not in when}}
+
+
+class Step(_Section):
+    options: RunOptions
+    published: tuple[Published, ...]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _set_published_apart(cls, step: object) -> object:
+        if not isinstance(step, Mapping):
+            return step
+        options = dict(step)
+        published = options.pop("published", [])
+        entries = published if isinstance(published, list) else [published]
+        return {"options": options, "published": entries}
+
+
+class Comparison(_Section):
+    title: str = Field(min_length=1)
+    steps: Names = Field(min_length=1)
+    baseline: str | None = None
+    metrics: Names = ()
+    figures: Names | None = None
+    note: str = ""
+
+
+class Study(_Section):
+    name: str = Field(min_length=1)
+    note: str = ""
+    defaults: RunOptions = {}
+    steps: dict[str, Step] = Field(min_length=1)
+    comparisons: tuple[Comparison, ...] = ()
+
+    def data_of(self, step: str, point: Mapping[str, Any]) -> str:
+        """The data that the file itself gives to the runs of a step at a point on its axes."""
+        data = {"data": "demo", **self.defaults, **self.steps[step].options}["data"]
+        return str(point.get("data", data[0]) if isinstance(data, list) else data)
+
+    def require_step(self, name: str, where: str) -> None:
+        if name not in self.steps:
+            hint = did_you_mean(name, list(self.steps)) or f" It has {', '.join(self.steps)}."
+            raise InputError(f"{where} names {name!r}, which is not a step of the study.{hint}")
+
+
+def read_study(path: str | Path) -> Study:
+    """Read a study file. One without comparisons compares all its steps."""
+    content = {"name": Path(path).stem} | read_yaml(path)
+    for name, line in _repeated_keys(yaml.compose(Path(path).expanduser().read_bytes())):
+        raise InputError(f"{path} has {name!r} twice (line {line}). Rename or remove one.")
+    try:
+        study = Study.model_validate(content)
+    except ValidationError as error:
+        raise InputError(f"{path}: {_explain(error.errors()[0])}") from None
+    for comparison in study.comparisons:
+        where = f"The comparison {comparison.title!r}"
+        for step in comparison.steps:
+            study.require_step(step, where)
+        if comparison.baseline not in (None, *comparison.steps):
+            raise InputError(f"{where} has the baseline {comparison.baseline!r}: add it to steps.")
+    everything = Comparison(title="All steps", steps=tuple(study.steps))
+    return study.model_copy(update={"comparisons": study.comparisons or (everything,)})
+
+
+def _repeated_keys(node: yaml.Node, depth: int = 3) -> Iterator[tuple[str, int]]:
+    """YAML would keep only the last of two steps with one name."""
+    if isinstance(node, yaml.MappingNode) and depth:
+        seen: Counter[str] = Counter()
+        for key, value in node.value:
+            seen[key.value] += 1
+            if seen[key.value] > 1:
+                yield key.value, key.start_mark.line + 1
+            yield from _repeated_keys(value, depth - 1)
+
+
+def _explain(problem: Mapping[str, Any]) -> str:
+    place = [str(part + 1 if isinstance(part, int) else part) for part in problem["loc"]]
+    if problem["type"] == "extra_forbidden":
+        known = list((Comparison if len(place) > 1 else Study).model_fields)
+        hint = did_you_mean(place[-1], known) or f" Choose from {', '.join(known)}."
+        return f"there is no key {place[-1]!r}.{hint}"
+    reason = "write `name: value` pairs" if problem["type"] == "model_type" else problem["msg"]
+    return f"{' > '.join(place)}: {reason[0].lower()}{reason[1:]}."

@@ -1,0 +1,95 @@
+"""Reads a study's runs back from the store, and makes each of its comparisons."""
+
+import io
+import json
+from collections.abc import Iterator, Mapping, Sequence
+
+import pandas as pd
+
+from ids_fs.comparison.build import compare_runs
+from ids_fs.config.compare import CompareOptions
+from ids_fs.config.study import Comparison, Study
+from ids_fs.config.study_plan import PlannedRun
+from ids_fs.report import study_figures, study_tables
+from ids_fs.report.study import Finding
+from ids_fs.report.study_tables import Method
+from ids_fs.tracking import schema
+from ids_fs.tracking.reader import RunRecord
+from ids_fs.tracking.reader_artifacts import Artifacts
+from ids_fs.tracking.store import Store
+from ids_fs.tracking.study import read_artifact
+
+
+def findings(
+    store: Store, study: Study, runs: Sequence[PlannedRun], stored: Mapping[PlannedRun, RunRecord]
+) -> Iterator[Finding]:
+    artifacts = Artifacts(store)
+    for wanted in study.comparisons:
+        own = [run for step in dict.fromkeys(wanted.steps) for run in runs if run.step == step]
+        metrics = study_tables.metrics_of(study, wanted, own)
+        methods = list(_methods(store, own, stored))
+        records = list(dict.fromkeys(stored[run] for run in own if run in stored))
+        # A run that two steps share goes by the baseline's name, or else by the first.
+        ranked = sorted(methods, key=lambda method: method.runs[0].step != wanted.baseline)
+        names = {run_id: method.name for method in reversed(ranked) for run_id in method.run_ids}
+        comparison = compare_runs(records, artifacts, _options(wanted, metrics, ranked), names)
+        yield Finding(
+            wanted=wanted,
+            methods=methods,
+            comparison=comparison,
+            table=study_tables.beside_published(study, methods, metrics, comparison.sections),
+            run_pictures=dict(_run_pictures(store, wanted, own, stored)),
+        )
+
+
+def _methods(
+    store: Store, runs: Sequence[PlannedRun], stored: Mapping[PlannedRun, RunRecord]
+) -> Iterator[Method]:
+    by_name: dict[str, list[PlannedRun]] = {}
+    for run in runs:
+        by_name.setdefault(run.method, []).append(run)
+    for name, own in by_name.items():
+        records = list(dict.fromkeys(stored[run] for run in own if run in stored))
+        yield Method(
+            name=name,
+            runs=own,
+            run_ids=[record.run_id for record in records],
+            metrics=pd.DataFrame([_metrics(store, record) for record in records]),
+            optimistic=any(schema.OPTIMISTIC_TAG in record.tags for record in records),
+        )
+
+
+def _metrics(store: Store, record: RunRecord) -> dict[str, float]:
+    keys = json.loads(record.tags.get(schema.CLASSES_TAG, "{}"))
+    names = {key: schema.RECALL_PREFIX + name for name, key in keys.items()}
+    metrics = {names.get(key, key): value for key, value in record.metrics.items()}
+    scored_front = record.options.get("score_front") == "true"
+    if scored_front and (scores := read_artifact(store, record.run_id, "front_scores.csv")):
+        metrics |= study_tables.front_means(pd.read_csv(io.BytesIO(scores)))
+    return metrics
+
+
+def _options(
+    wanted: Comparison, metrics: Sequence[str], ranked: Sequence[Method]
+) -> CompareOptions:
+    """Only what the runs that did not fail allow."""
+    present = {metric for method in ranked for metric in method.metrics}
+    baselines = (m.name for m in ranked if m.run_ids and m.runs[0].step == wanted.baseline)
+    return CompareOptions(
+        metric=tuple(metric for metric in study_tables.tested(metrics) if metric in present),
+        baseline=next(baselines, None),
+    )
+
+
+def _run_pictures(
+    store: Store,
+    wanted: Comparison,
+    runs: Sequence[PlannedRun],
+    stored: Mapping[PlannedRun, RunRecord],
+) -> Iterator[tuple[str, tuple[str, bytes]]]:
+    """Each `STEP/PICTURE` among the figures, with the name of the step's first run."""
+    for figure in wanted.figures or ():
+        step, picture = study_figures.split(figure)
+        first = next((run for run in runs if run.step == step and run in stored), None)
+        if first and (image := read_artifact(store, stored[first].run_id, f"{picture}.png")):
+            yield figure, (first.name, image)

@@ -1,0 +1,166 @@
+"""A study from its file to its report."""
+
+import logging
+import os
+import platform
+import shutil
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import psutil
+
+from ids_fs.config.base import flag
+from ids_fs.config.study import Study, read_study
+from ids_fs.config.study_plan import PlannedRun, plan
+from ids_fs.errors import InputError
+from ids_fs.jobs.study.checks import check_data, check_file
+from ids_fs.jobs.study.cluster import Cluster
+from ids_fs.jobs.study.findings import findings
+from ids_fs.jobs.study.schedule import Schedule, Stored
+from ids_fs.jobs.study.task import Failed
+from ids_fs.jobs.study.workers import LocalProcesses, ThisProcess, Workers
+from ids_fs.progress import Progress, silent
+from ids_fs.report.page import count
+from ids_fs.report.study import Invocation, StudyReport, write_study
+from ids_fs.tracking import schema
+from ids_fs.tracking.reader import get_runs
+from ids_fs.tracking.store import connect
+from ids_fs.tracking.study import report_address, upload_unfinished
+from ids_fs.tracking.writer import OpenRun, open_run
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class StudyOutcome:
+    run: OpenRun
+    """The study's own run, which holds the report."""
+    report: StudyReport
+    address: str
+    """The report's file, or its link where the store is remote."""
+
+
+class _SomeRunsFailed(Exception):
+    """Ends the study's own run as FAILED."""
+
+
+def run_study(
+    file: str | Path,
+    overrides: Mapping[str, Any] | None = None,
+    *,
+    scheduler: str | None = None,
+    output: str | Path | None = None,
+    progress: Progress = silent,
+) -> StudyOutcome:
+    """Check a study file, compute the runs that the store lacks, and store one report."""
+    started, overrides = monotonic(), dict(overrides or {})
+    study = read_study(file)
+    runs = plan(study, overrides)
+    check_file(study, runs)
+    _warn_of_idle_options(study, runs, overrides)
+    if output:
+        _make_folder(Path(output))
+    store = connect()
+    inputs = check_data(store, study, runs, progress)
+    datasets = ", ".join(dict.fromkeys(found.summary.name for found in inputs.values()))
+    config = runs[0].config
+    with (
+        suppress(_SomeRunsFailed),
+        open_run(
+            store,
+            "study",
+            f"study {study.name} · {datasets}",
+            config.experiment,
+            params=schema.config_params({"file": os.fspath(file), **overrides}),
+            tags={schema.STUDY_TAG: study.name, schema.DATASET_TAG: datasets},
+        ) as opened,
+    ):
+        schedule = Schedule(store, study.name, inputs, progress)
+        _compute(schedule, config.cores, scheduler)
+        machine = _machine(config.cores, scheduler)
+        invocation = Invocation(os.fspath(file), overrides, machine, monotonic() - started)
+        report = _report(schedule, study, invocation)
+        write_study(report, opened.folder)
+        if output:
+            shutil.copytree(opened.folder, output, dirs_exist_ok=True)
+        opened.log(metrics={f"study/{name}": value for name, value in report.counts.items()})
+        if report.failures:
+            upload_unfinished(opened)
+            raise _SomeRunsFailed
+    address = Path(output, schema.REPORT).absolute() if output else report_address(opened)
+    return StudyOutcome(opened, report, os.fspath(address))
+
+
+def _warn_of_idle_options(
+    study: Study, runs: Sequence[PlannedRun], overrides: Mapping[str, Any]
+) -> None:
+    def reaches(option: str, run: PlannedRun) -> bool:
+        return option not in study.steps[run.step].options and run.config.applies(option)
+
+    if idle := [name for name in overrides if not any(reaches(name, run) for run in runs)]:
+        logger.warning(
+            "No effect, since every step sets its own or has no use for it: %s.",
+            ", ".join(map(flag, idle)),
+        )
+
+
+def _make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot make {folder}: {error.strerror}. Change --output.") from None
+
+
+def _compute(schedule: Schedule, cores: int, scheduler: str | None) -> None:
+    if not schedule.reuse():
+        return
+    with ExitStack() as stack:
+        workers: Workers
+        if scheduler:
+            workers = cluster = stack.enter_context(closing(Cluster(scheduler)))
+            cluster.check({found.source: found.fingerprint for found in schedule.inputs.values()})
+        else:
+            local = LocalProcesses(cores) if cores > 1 else ThisProcess()
+            workers = stack.enter_context(closing(local))
+        schedule.compute(workers)
+
+
+def _report(schedule: Schedule, study: Study, invocation: Invocation) -> StudyReport:
+    store, runs, outcomes = schedule.store, list(schedule.inputs), schedule.outcomes
+    done = {run: outcome for run in runs if isinstance(outcome := outcomes[run], Stored)}
+    records = {r.run_id: r for r in get_runs(store, [stored.run_id for stored in done.values()])}
+    stored = {run: records[outcome.run_id] for run, outcome in done.items()}
+    found = []
+    for finding in findings(store, study, runs, stored):
+        found.append(finding)
+        schedule.progress("Comparisons", len(found), len(study.comparisons))
+    return StudyReport(
+        study=study,
+        invocation=invocation,
+        data=list({i.summary.name: i.summary for i in schedule.inputs.values()}.values()),
+        stored=stored,
+        reused={outcome.run_id for outcome in done.values() if outcome.reused},
+        failures={r.name: o.reason for r in runs if isinstance(o := outcomes[r], Failed)},
+        findings=found,
+        store=store,
+    )
+
+
+def _machine(cores: int, scheduler: str | None) -> str:
+    memory = psutil.virtual_memory().total / 2**30
+    where = (
+        "a Dask cluster, from a machine" if scheduler else f"{count(cores, 'core')} of a machine"
+    )
+    return f"{where} with {memory:.0f} GB ({platform.system()}, {_processor()})"
+
+
+def _processor() -> str:
+    with suppress(OSError):  # Only Linux has this file, and there `platform` knows no model.
+        for line in Path("/proc/cpuinfo").read_text().splitlines():
+            if line.startswith("model name"):
+                return line.partition(":")[2].strip()
+    return platform.processor() or platform.machine()
