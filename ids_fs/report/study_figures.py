@@ -8,7 +8,7 @@ from ids_fs.config.run import WRAPPERS
 from ids_fs.config.study import Comparison
 from ids_fs.config.study_plan import PlannedRun
 from ids_fs.errors import InputError
-from ids_fs.report.compare import _FIGURES as FIGURES
+from ids_fs.report.compare import FIGURES
 
 CAPTIONS = {
     "plane": "Each method's mean, with the baseline as a star. Dashed fronts are training scores.",

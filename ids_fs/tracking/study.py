@@ -5,8 +5,8 @@ from tempfile import TemporaryDirectory
 
 from ids_fs.tracking import schema
 from ids_fs.tracking.errors import StoreError
-from ids_fs.tracking.reader import RunRecord, get_runs, search_runs
-from ids_fs.tracking.reader_artifacts import _local_folder as local_folder
+from ids_fs.tracking.reader import RunRecord, search_runs
+from ids_fs.tracking.reader_artifacts import local_folder
 from ids_fs.tracking.store import Store
 from ids_fs.tracking.writer import OpenRun
 from ids_fs.version import VERSION
@@ -51,5 +51,6 @@ def upload_unfinished(run: OpenRun) -> None:
 
 def report_address(run: OpenRun) -> str:
     """The report's file where the artifacts are on this machine, and else its link."""
-    folder = local_folder(get_runs(run.store, [run.run_id])[0])
+    with run.store.explained(f"the run {run.run_id}"):
+        folder = local_folder(run.store.client.get_run(run.run_id).info.artifact_uri)
     return str(folder / schema.REPORT) if folder else f"{run.url}/artifacts/{schema.REPORT}"
