@@ -46,6 +46,10 @@ _LIGHTGBM = {
     "num_leaves": 48,
     "reg_lambda": 1.0,
     "max_bin": 1023,
+    # Rows are merged, so limits on their number would bar splits between a few heavy ones.
+    # `min_child_weight` counts copies, and guards the leaves instead.
+    "min_child_samples": 0,
+    "min_data_in_bin": 1,
     # Together, these three make the model independent of the number of threads.
     "deterministic": True,
     "force_col_wise": True,
@@ -73,7 +77,6 @@ RECIPES = {
             "extra_trees",
             "feature_fraction_bynode",
             "max_delta_step",
-            "min_data_in_bin",
             "path_smooth",
         ),
     ),
@@ -96,6 +99,7 @@ _COUNTS_ROWS = {
     "class_weight",
     "max_samples",
     "min_child_samples",
+    "min_data_in_bin",
     "min_samples_leaf",
     "min_samples_split",
     "oob_score",
@@ -141,8 +145,7 @@ def fit_classifier(config: RunConfig, X: Floats, y: Ints) -> Estimator:
         first, inverse = distinct_rows(X, y)
         X, y, weights = X[first], y[first], np.bincount(inverse, weights).astype(np.float64)
     try:
-        with thread_limits(config.cores), warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)  # `fit_notes` reports it.
+        with thread_limits(config.cores):
             estimator = _fit(classifier, X, y, weights, scaled=recipe.scaled)
     except Exception as error:  # Each library has its own error type for a bad setting.
         if not config.classifier_params or isinstance(error, MemoryError):
@@ -195,7 +198,7 @@ def _build(config: RunConfig, y: Ints) -> Estimator:
         settings["class_weight"] = "balanced_subsample"
     if config.classifier == "mlp":
         # On few rows an epoch is a step or two, and stopping early would end before learning.
-        settings["early_stopping"] = len(y) >= EARLY_STOPPING_ROWS and np.bincount(y).min() > 1
+        settings["early_stopping"] = len(y) >= EARLY_STOPPING_ROWS and 1 not in np.bincount(y)
     if config.classifier_params.get("bootstrap") is False:
         settings.pop("max_samples", None)
     return classifier.set_params(**settings | config.classifier_params)
@@ -209,4 +212,10 @@ def _fit(
     # Byte and packet counts span many orders of magnitude; arcsinh is a logarithm that takes 0.
     steps = [("compress", FunctionTransformer(np.arcsinh)), ("scale", StandardScaler())]
     pipeline = Pipeline([*steps, ("classify", classifier)])
-    return pipeline.fit(X, y, scale__sample_weight=weights, classify__sample_weight=weights)
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # See fit_notes.
+        # The MLP swallows Ctrl-C with a warning, and would be scored half trained.
+        warnings.filterwarnings("error", "Training interrupted by user")
+        try:
+            return pipeline.fit(X, y, scale__sample_weight=weights, classify__sample_weight=weights)
+        except UserWarning as warning:
+            raise warning.__context__ or warning from None

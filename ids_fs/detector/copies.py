@@ -6,7 +6,7 @@ import pyarrow as pa
 from ids_fs.arrays import Floats, Ints
 
 
-def distinct_rows(X: Floats, y: Ints | None = None) -> tuple[Ints, Ints]:
+def distinct_rows(X: Floats | Ints, y: Ints | None = None) -> tuple[Ints, Ints]:
     """Where each distinct row first occurs, and which of those each row equals.
 
     With `y`, rows of different classes are distinct.

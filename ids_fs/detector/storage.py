@@ -2,6 +2,7 @@
 
 import json
 from pathlib import Path
+from weakref import WeakKeyDictionary
 from zipfile import BadZipFile
 
 import numpy as np
@@ -24,17 +25,21 @@ TRUSTED_TYPES = (
 )
 """What the classifiers hold beyond the arrays and scikit-learn estimators that skops trusts."""
 
+_sized: WeakKeyDictionary[Detector, dict[str, bytes]] = WeakKeyDictionary()
+"""A run sizes its detector and then saves it; this spares serialising a forest twice."""
+
 
 def save(detector: Detector, folder: str | Path) -> None:
     """Write a detector into a folder, which is made if need be."""
     Path(folder).mkdir(parents=True, exist_ok=True)
-    for name, content in _files(detector).items():
+    for name, content in (_sized.pop(detector, None) or _files(detector)).items():
         Path(folder, name).write_bytes(content)
 
 
 def stored_bytes(detector: Detector) -> int:
     """The size of what `save` writes."""
-    return sum(map(len, _files(detector).values()))
+    _sized[detector] = _files(detector)
+    return sum(map(len, _sized[detector].values()))
 
 
 def load(folder: str | Path) -> Detector:

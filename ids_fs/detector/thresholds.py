@@ -1,27 +1,38 @@
 """Tunes a decision weight for each class on out-of-fold probabilities.
 
 The detector answers with the class whose probability times weight is highest. Weights are judged
-by their mean score over fixed random shifts of their logarithms. The shifts stand for what
+by their mean score over fixed shifts of their logarithms. The shifts stand for what
 refitting does to probabilities, so weights that leave many look-alike rows near a boundary lose.
 """
 
+from typing import NamedTuple
+
 import numpy as np
+from scipy.linalg import hadamard
 
 from ids_fs.arrays import Floats, Ints, Mask
 from ids_fs.detector.copies import distinct_rows
-from ids_fs.stats.metrics import macro_f1, steering_classes, worst_class_recall
+from ids_fs.search.sampling import subsample
+from ids_fs.stats.metrics import Counts, macro_f1, steering_classes, worst_class_recall
 
-MARGIN = 0.25
-"""The standard deviation of the shifts."""
-DRAWS = 16
+MARGIN = 0.35
+"""How far the shifts move the log odds of any two classes, each way."""
 STEP = 0.1
-REACH = 5.0
+REACH = 7.0
 """Log weights are multiples of `STEP` within this distance of 0."""
 SHRINKAGE = 1e-4
 """The score that a squared unit of log weight must earn."""
 MAX_SWEEPS = 8
+MAX_ROWS = 40_000
 
-_GRID = np.linspace(-REACH, REACH, round(2 * REACH / STEP) + 1)
+_GRID = np.arange(-round(REACH / STEP), round(REACH / STEP) + 1) * STEP
+
+
+class _Rows(NamedTuple):
+    log_odds: Floats
+    """Of each class against the row's likeliest."""
+    y: Ints
+    counts: Counts
 
 
 def tune_weights(probabilities: Floats, y: Ints, recall_weight: float, seed: int) -> Floats:
@@ -31,40 +42,51 @@ def tune_weights(probabilities: Floats, y: Ints, recall_weight: float, seed: int
     """
     n_classes = probabilities.shape[1]
     steering = steering_classes(np.bincount(y, minlength=n_classes))
-    evidence, y, counts = _condense(probabilities, y)
-    shifts = np.random.default_rng(seed).normal(0, MARGIN, (DRAWS // 2, n_classes))
-    shifts = np.concatenate([shifts, -shifts])
+    rows = _condense(probabilities, y, np.random.default_rng(seed))
+    # Any two of these columns agree in half of the shifts, and differ each way in a quarter.
+    shifts = hadamard(2 ** n_classes.bit_length())[:, 1 : n_classes + 1] * MARGIN / 2
     log_weights = np.zeros(n_classes)
     for _ in range(MAX_SWEEPS):
         before = log_weights.copy()
         for code in np.flatnonzero(steering):
             offsets = shifts + np.where(np.arange(n_classes) == code, 0, log_weights)
             scores = sum(
-                _objective(_confusions(evidence + offset, y, counts, code), steering, recall_weight)
+                _objective(_confusions(rows, offset, code), steering, recall_weight)
                 for offset in offsets
             )
-            log_weights[code] = _GRID[np.argmax(scores / DRAWS - SHRINKAGE * _GRID**2)]
+            log_weights[code] = _GRID[np.argmax(scores / len(shifts) - SHRINKAGE * _GRID**2)]
         if np.array_equal(before, log_weights):
             break
     return np.exp(log_weights)
 
 
-def _condense(probabilities: Floats, y: Ints) -> tuple[Floats, Ints, Ints]:
-    with np.errstate(divide="ignore"):
-        evidence = np.log(probabilities / probabilities.max(axis=1, keepdims=True))
-    evidence = np.where(evidence < -REACH * 1.5, -np.inf, (evidence / STEP).round() * STEP + 0.0)
-    first, inverse = distinct_rows(evidence, y)
-    return evidence[first], y[first], np.bincount(inverse)
+def _condense(probabilities: Floats, y: Ints, rng: np.random.Generator) -> _Rows:
+    """Round the log probabilities, so that most rows become copies of one another."""
+    # A floor errs on the safe side: weights that far apart seem to flip every row at once.
+    odds = np.maximum(probabilities / probabilities.max(axis=1, keepdims=True), np.exp(-REACH))
+    steps = np.rint(np.log(odds) / STEP).astype(np.int16)
+    first, inverse = distinct_rows(steps, y)
+    counts: Counts = np.bincount(inverse)
+    if len(first) > MAX_ROWS:
+        sample = subsample(y, MAX_ROWS, rng)
+        counts = np.bincount(inverse[sample.rows], sample.weights[y[sample.rows]], len(first))
+    kept = first[counts > 0]
+    return _Rows(steps[kept] * STEP, y[kept], counts[counts > 0])
 
 
-def _confusions(evidence: Floats, y: Ints, counts: Ints, code: int) -> Floats:
-    n_rows, n_classes = evidence.shape
-    own = evidence[:, code].copy()
-    evidence[:, code] = -np.inf
-    rival = evidence.argmax(axis=1)
-    switch = np.searchsorted(_GRID, evidence[np.arange(n_rows), rival] - own)
-    cells = (switch * n_classes + y) * n_classes + rival
-    switching = np.bincount(cells, counts, (len(_GRID) + 1) * n_classes**2)
+def _confusions(rows: _Rows, offsets: Floats, code: int) -> Floats:
+    """The confusion matrix at every log weight of one class, from a single pass over the rows.
+
+    As that weight rises, each row switches just once: from its best other class to this one.
+    """
+    scores = rows.log_odds + offsets
+    n_rows, n_classes = scores.shape
+    own = scores[:, code].copy()
+    scores[:, code] = -np.inf
+    rival = scores.argmax(axis=1)
+    switch = np.searchsorted(_GRID, scores[np.arange(n_rows), rival] - own)
+    cells = (switch * n_classes + rows.y) * n_classes + rival
+    switching = np.bincount(cells, rows.counts, (len(_GRID) + 1) * n_classes**2)
     switched = switching.reshape(-1, n_classes, n_classes).cumsum(axis=0)
     confusions: Floats = switched[-1] - switched[:-1]
     confusions[:, :, code] += switched[:-1].sum(axis=2)

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from functools import partial
 from time import perf_counter
 
-import numpy as np
-
 from ids_fs.arrays import Ints, Mask
 from ids_fs.config import RunConfig
 from ids_fs.data import splits
@@ -16,7 +14,6 @@ from ids_fs.detector.pipeline import Detector, training_set
 from ids_fs.detector.selection import select
 from ids_fs.detector.subset import Subset
 from ids_fs.detector.training import TrainingSet
-from ids_fs.errors import InputError
 from ids_fs.progress import Progress
 
 
@@ -58,13 +55,6 @@ class Fitted:
 
 def choose(config: RunConfig, dataset: Dataset, rows: Ints, progress: Progress) -> Selection:
     """Encode the training rows and run the selector."""
-    codes = np.unique(dataset.codes[rows])
-    if len(codes) < 2:
-        names = ", ".join(dataset.summary.classes[code] for code in codes)
-        raise InputError(
-            f"The split leaves only one class ({names}) in the training rows. "
-            "Choose another --split, or give more rows of the other classes."
-        )
     encoder, training = training_set(dataset, rows, config)
     return Selection(config, dataset, rows, encoder, training, select(config, training, progress))
 

@@ -19,7 +19,8 @@ def score_front(selection: Selection, test: Ints, progress: Progress) -> pd.Data
         return None
     front = selection.subset.search.front.reset_index(drop=True)
     X, y = selection.encoder.transform(dataset.X.iloc[test]), dataset.codes[test]
-    folds = search_folds(config, training)
+    # Under a time split, the earliest fold may have a single class to learn from.
+    folds = [fold for fold in search_folds(config, training) if np.ptp(training.y[fold[0]])]
     inner, held_out = [], []
     for done, features in enumerate(front["features"], start=1):
         support = support_of(config, training, features)
