@@ -86,6 +86,9 @@ class RunConfig(DataOptions):
     pick: Annotated[Literal["compact", "best_f1", "best_worst"], _NEEDS_NSGA2] = Field(
         "compact", description="Which subset of the front is used."
     )
+    restarts: Annotated[int, _NSGA2] = Field(
+        1, ge=1, description="Search this often, and keep the features that most searches pick."
+    )
     max_features: Annotated[int | None, _NEEDS_NSGA2] = Field(
         None, ge=1, description="Cap on the size of nsga2's subset."
     )

@@ -97,8 +97,10 @@ def score_subsets(
 
 def _fit(selector: Any, config: RunConfig, training: TrainingSet, progress: Progress) -> None:
     stage = f"Selecting with {config.selector}"
-    # NSGA-II scores a first population before its generations.
-    total = (config.setting("generations") or 0) + 1 + (config.selector == "nsga2")
+    total = config.setting("generations") or 0
+    if config.selector == "nsga2":  # Each search scores a first population before its generations.
+        total = (total + 1) * config.restarts
+    total += 1
 
     def report(standing: Mapping[str, float]) -> None:
         progress(stage, int(standing["generation"]) + 1, total)

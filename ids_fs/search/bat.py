@@ -9,6 +9,8 @@ from ids_fs.search.swarm import Landscape, Visit, leaders
 LOUDNESS, PULSE_RATE, MAX_FREQUENCY = 0.8, 0.95, 10.0
 QUIETENING, QUICKENING = 0.9, 0.02
 """Yang's alpha and gamma: how fast a successful bat's loudness falls and its pulse rate rises."""
+WALK = 0.01
+"""The reach of the walk around the best position, as a share of the mean loudness."""
 
 
 def bat(landscape: Landscape, population: int) -> Iterator[Visit]:
@@ -23,7 +25,7 @@ def bat(landscape: Landscape, population: int) -> Iterator[Visit]:
             best = leaders(visits, penalty, 1)[0].position
             positions = np.array([each.position for each in bats])
             velocities += (positions - best) * rng.uniform(0, MAX_FREQUENCY, (population, 1))
-            walks = best + loudness.mean() * rng.uniform(-1, 1, positions.shape)
+            walks = best + WALK * loudness.mean() * rng.uniform(-1, 1, positions.shape)
             walking = rng.random(population) > pulse_rates
             tried = landscape.visit(np.where(walking[:, None], walks, positions + velocities))
             visits += tried

@@ -24,7 +24,7 @@ class NSGA2:
     cost_objective: bool
 
     def search(self, scorer: SubsetScorer, rng: np.random.Generator) -> Iterator[list[Score]]:
-        """Yield the first population, then that of each generation."""
+        """Yield the first population, then the offspring of each generation."""
         subsets = rng.random((self.population, scorer.n_candidates)) < self.density
         population: list[Score] = []
         for _ in range(self.generations + 1):
@@ -32,7 +32,7 @@ class NSGA2:
             distinct = list(dict.fromkeys(population + offspring))
             survivors = best_first(self.objectives(distinct))[: self.population]
             population = [distinct[i] for i in survivors]
-            yield population
+            yield offspring
             subsets = self._breed(population, rng)
 
     def objectives(self, scores: Sequence[Score]) -> Floats:

@@ -1,10 +1,11 @@
 """What the swarms share: a position's top-k subset, and its fitness as the penalty falls."""
 
-from dataclasses import dataclass
+from collections import Counter
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from ids_fs.arrays import Floats, Ints
+from ids_fs.arrays import Floats, Ints, Mask
 from ids_fs.search.costs import Budget
 from ids_fs.search.redundancy import redundancy
 from ids_fs.search.scorer import Score, SubsetScorer
@@ -36,17 +37,36 @@ class Landscape:
     penalties: Floats
     """The weight of redundancy in each iteration."""
     rng: np.random.Generator
+    _tried: set[bytes] = field(default_factory=set)
+    _invitations: Counter[int] = field(default_factory=Counter)
 
     def scatter(self, population: int) -> list[Visit]:
         return self.visit(self.rng.random((population, self.scorer.n_candidates)))
 
     def visit(self, positions: Floats) -> list[Visit]:
         inside = positions.clip(0, 1)
-        scores = self.scorer.score([self.budget.take(self._ranking(p), self.k) for p in inside])
+        scores = self.scorer.score([self._untried_subset(position) for position in inside])
         return [
             Visit(position, score, redundancy(self.associations, score.subset))
             for position, score in zip(inside, scores, strict=True)
         ]
+
+    def _untried_subset(self, position: Floats) -> Mask:
+        """The position's top k. If that was tried before, two of its weights change places.
+
+        A swarm that has closed in would otherwise spend the rest of its budget on repeats.
+        """
+        subset = self.budget.take(self._ranking(position), self.k)
+        if subset.tobytes() in self._tried and not subset.all():
+            order = self.rng.permutation(len(subset))
+            outside = order[~subset[order]]
+            newcomer = min(outside, key=self._invitations.__getitem__)
+            leaver = order[subset[order]][0]
+            position[[newcomer, leaver]] = position[[leaver, newcomer]]
+            self._invitations[newcomer] += 1
+            subset = self.budget.take(self._ranking(position), self.k)
+        self._tried.add(subset.tobytes())
+        return subset
 
     def _ranking(self, position: Floats) -> Ints:
         # Clipping makes ties, and the order of the columns must not settle them.

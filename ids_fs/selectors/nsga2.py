@@ -11,7 +11,7 @@ from sklearn.utils import check_scalar
 from ids_fs.errors import InputError
 from ids_fs.search.costs import Budget
 from ids_fs.search.nsga2 import NSGA2
-from ids_fs.search.pick import PICKS
+from ids_fs.search.pick import PICKS, consensus
 from ids_fs.search.scorer import Score, SubsetScorer
 from ids_fs.selectors.base import Problem, Seed
 from ids_fs.selectors.candidates import FeatureGroups
@@ -29,6 +29,8 @@ class NSGA2Selector(WrapperSelector):
         The search tries at most `population * (generations + 1)` subsets.
     pick : {"compact", "best_f1", "best_worst"}
         "compact" prunes the best-balanced subset while that does no clear harm.
+    restarts : int
+        Search this many times, and keep the features that most of the picks have.
     max_features : int, optional
         No larger subset is tried.
     crossover_rate : float
@@ -77,6 +79,7 @@ class NSGA2Selector(WrapperSelector):
         population: int = 40,
         generations: int = 25,
         pick: str = "compact",
+        restarts: int = 1,
         max_features: int | None = None,
         crossover_rate: float = 0.5,
         mutation_flips: float = 2.0,
@@ -95,6 +98,7 @@ class NSGA2Selector(WrapperSelector):
         self.population = population
         self.generations = generations
         self.pick = pick
+        self.restarts = restarts
         self.max_features = max_features
         self.crossover_rate = crossover_rate
         self.mutation_flips = mutation_flips
@@ -111,7 +115,7 @@ class NSGA2Selector(WrapperSelector):
         self.random_state = random_state
 
     def _search(self, problem: Problem, scorer: SubsetScorer, record: Callable[[], None]) -> Score:
-        self._check_counts(max_features=1)
+        self._check_counts(max_features=1, restarts=1)
         if self.pick not in PICKS:
             raise InputError(f"pick must be one of {', '.join(PICKS)}, not {self.pick!r}.")
         max_size = self.max_features or scorer.n_candidates
@@ -128,9 +132,13 @@ class NSGA2Selector(WrapperSelector):
             budget=problem.budget,
             cost_objective=self.cost_objective,
         )
-        for _ in search.search(scorer, problem.rng):
-            record()
-        return PICKS[self.pick](scorer, search.min_size)
+        found: list[list[Score]] = [[] for _ in range(self.restarts)]
+        for scores in found:
+            for offspring in search.search(scorer, problem.rng):
+                scores += offspring
+                record()
+        picks = [PICKS[self.pick](scores, scorer, search.min_size) for scores in found]
+        return consensus(picks, scorer, search)
 
     def _objectives(self, archive: pd.DataFrame) -> Any:
         cost = [-archive["acquisition_cost"]] if self.cost_objective else []

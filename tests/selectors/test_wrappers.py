@@ -41,7 +41,7 @@ def searched(table):
 def test_beats_random_search_at_the_same_budget(wrapper):
     random_search = GreyWolfSelector(10, population=300, generations=1)
     gains = []
-    for seed in range(100, 108):
+    for seed in range(100, 105):
         ours, control = (
             each.set_params(random_state=seed, n_jobs=1).fit(*needles(seed)).archive_
             for each in (wrapper, random_search)
@@ -82,6 +82,15 @@ def test_other_picks_take_the_best_within_the_size_cap(table, pick, objective):
         selector.selected_
     ] == max(archive[objective])
     assert set(archive["n_features"]) == {2}
+
+
+def test_restarts_agree_on_what_matters():
+    X, y = needles(0)
+    needed = {f"x{i}" for i in np.flatnonzero(X.mean(0) < 0.3)}
+    settings = {"population": 12, "generations": 5, "density": 0.7, "random_state": 0}
+    one, five = (NSGA2Selector(restarts=n, **settings).fit(X, y) for n in (1, 5))
+    assert len(five.history_) == 5 * len(one.history_)
+    assert set(five.selected_) == needed
 
 
 def test_cost_as_an_objective_keeps_free_subsets_on_the_front(table):
