@@ -65,6 +65,8 @@ class Dataset:
     """Copies of a record share an id. These are the blocks, except under a group split."""
     kept: tuple[str, ...] = ()
     """The columns that the user asked to keep."""
+    overridden: tuple[str, ...] = ()
+    """Those of them that are features against their role."""
 
     @property
     def y(self) -> "pd.Series[str]":

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from ids_fs.arrays import Floats, Ints
+from ids_fs.arrays import Ints
 from ids_fs.data import cells
 from ids_fs.data.cells import Column
 from ids_fs.data.classes import BENIGN_WORDS
@@ -111,7 +113,7 @@ def _explained(table: Ints) -> float:
     return float(1 - (table.sum() - table.max(axis=1).sum()) / blind) if blind else 0.0
 
 
-def _are_codes(levels: Floats) -> bool:
+def _are_codes(levels: NDArray[Any]) -> bool:
     """Whether numbers could be the positions of classes in a list."""
     return bool(np.isin(levels[~np.isnan(levels)], range(-1, len(levels) + 1)).all())
 

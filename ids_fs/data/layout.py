@@ -59,7 +59,7 @@ def _arff_layout(lines: list[_Line]) -> Layout:
 def _find_delimiter(lines: list[_Line]) -> tuple[str, int]:
     """The delimiter that cuts the most lines into the same number of cells, and that number."""
     unquoted = [_QUOTED.sub("", line.text) for line in lines]
-    votes = []
+    votes: list[tuple[float, str, int]] = []
     for delimiter in _DELIMITERS:
         widths = Counter(text.count(delimiter) + 1 for text in unquoted)
         del widths[1]

@@ -102,6 +102,7 @@ def load(options: DataOptions) -> Dataset:
         first_test_row=first_test_row,
         records=record_ids,
         kept=kept,
+        overridden=tuple(choice.overridden),
     )
 
 

@@ -32,6 +32,8 @@ def read(source: Source, profile: Profile | None = None, *, every_row: bool = Fa
                 del data
                 tables.append(_clean(parsed, profile, every_row))
                 limits.check_shape("The data", sum(map(len, tables)), len(tables[0].columns))
+    # Arrow would otherwise hold on to the memory of the text for the rest of the run.
+    pa.default_memory_pool().release_unused()
     if not any(map(len, tables)):
         raise InputError(f"{tables[0].name} has no rows. Give a file of flows.")
     return stack_tables([table for table in tables if len(table)])

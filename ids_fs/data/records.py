@@ -37,7 +37,7 @@ def look_alikes(dataset: Dataset) -> Ints:
             return pd.Series(is_present(column))
         return column.fillna(0) if kind == "numeric" and dataset.missing == "zero" else column
 
-    return row_ids(map(as_feature, dataset.X), len(dataset.X))
+    return row_ids(map(as_feature, dataset.summary.kinds), len(dataset.X))
 
 
 def join_blocks(one: Ints, other: Ints) -> Ints:
@@ -45,7 +45,8 @@ def join_blocks(one: Ints, other: Ints) -> Ints:
     offset = int(one.max()) + 1
     size = offset + int(other.max()) + 1
     links = sparse.coo_array((np.ones(len(one), bool), (one, other + offset)), shape=(size, size))
-    return pd.factorize(connected_components(links, directed=False)[1][one])[0]
+    components: Ints = connected_components(links, directed=False)[1]
+    return pd.factorize(components[one])[0]
 
 
 def digest(columns: Mapping[str, Column], records: Ints, first_test_row: int | None) -> str:

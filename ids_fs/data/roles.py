@@ -37,6 +37,7 @@ class Choice:
 
     kinds: dict[str, Kind] = field(default_factory=dict)
     dropped: dict[str, str] = field(default_factory=dict)
+    overridden: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
 
@@ -80,6 +81,7 @@ def choose_features(
             choice.dropped[name] = leave_out[name]
         elif name in keep and role in _NOUNS:
             choice.kinds[name] = _kind_when_kept(role, column)
+            choice.overridden.append(name)
             choice.notes.append(f"{name!r} is {why}; it is a feature because of --keep.")
         elif role not in _KINDS:
             choice.dropped[name] = why

@@ -43,6 +43,5 @@ def settle_labels(table: Table, target: str, profile: Profile, benign: str | Non
 
 
 def _profile_target(table: Table, profile: Profile) -> str | None:
-    return (
-        match_names([profile.target], table.columns).get(profile.target) if profile.target else None
-    )
+    found = match_names([profile.target] if profile.target else [], table.columns)
+    return next(iter(found.values()), None)

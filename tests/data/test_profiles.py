@@ -69,7 +69,7 @@ def test_edge_iiotset_loses_its_identifiers_and_payloads():
 def test_cic_iiot_is_read_from_its_official_archives(tmp_path):
     for kind, labels in (("attack", ["dos", "recon"]), ("benign", ["benign"])):
         rows = synthetic_rows("cic_iiot_2025", labels)
-        rows.loc[0, "network_ports_all"] = str(list(range(40_000)))
+        rows["network_ports_all"] = [str(list(range(40_000))), *["[80]"] * 79]
         rows.to_csv(table := tmp_path / f"{kind}_samples_1sec.csv", index=False)
         (folder := tmp_path / f"data/cic_iiot_2025/{kind}_data").mkdir(parents=True)
         with tarfile.open(folder / f"{table.name}.tar.xz", "w:xz") as archive:
