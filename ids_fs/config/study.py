@@ -104,7 +104,7 @@ def read_study(path: str | Path) -> Study:
     return study.model_copy(update={"comparisons": study.comparisons or (everything,)})
 
 
-def _repeated_keys(node: yaml.Node, depth: int = 3) -> Iterator[tuple[str, int]]:
+def _repeated_keys(node: yaml.Node | None, depth: int = 3) -> Iterator[tuple[str, int]]:
     """YAML would keep only the last of two steps with one name."""
     if isinstance(node, yaml.MappingNode) and depth:
         seen: Counter[str] = Counter()

@@ -104,11 +104,16 @@ def _expand(
         if lender and lender not in earlier:
             raise InputError(f"{borrows} names {lender!r}, which must come earlier. Move it up.")
         best = borrows == "from_run" and isinstance(chosen[borrows], Mapping)
-        links = _matching(earlier[lender], pinned | point, best) if lender else [({}, ())]
+        place = {name: value for name, value in (pinned | point).items() if name != borrows}
+        links = _matching(earlier[lender], place, best) if lender else [({}, ())]
         for carried, sources in links:
             rows = {name: v for name, v in carried.items() if name in DataOptions.model_fields}
             config = _config(chosen | rows, own, borrows, sources)
-            used = {name: value for name, value in point.items() if config.applies(name)}
+            used = {
+                name: lender if name == borrows else value
+                for name, value in point.items()
+                if config.applies(name)
+            }
             yield PlannedRun(step, carried | used, config, borrows, sources)
 
 
@@ -133,7 +138,9 @@ def _config(chosen: Point, own: Point, borrows: str, sources: tuple[PlannedRun, 
         values |= {"from_run": sources[0].step, "unit": sources[0].config.unit}
     elif borrows:
         values[borrows] = 1
-    config = RunConfig.layered(values, {name: values[name] for name in own})
+    # Defaults that the selector has no use for are left out; the step's own are refused.
+    values.setdefault("selector", RunConfig.model_fields["selector"].default)
+    config = RunConfig.layered(values, {name: values[name] for name in (*own, "selector")})
     if sources and sources[0].config.unit != config.unit:
         raise InputError(
             f"{borrows} counts in the unit {config.unit}, but {sources[0].step!r} selects in "

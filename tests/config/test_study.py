@@ -1,4 +1,5 @@
 from math import prod
+from pathlib import Path
 
 import pytest
 import yaml
@@ -8,6 +9,9 @@ from hypothesis import strategies as st
 from ids_fs.config.study import Study, read_study
 from ids_fs.config.study_plan import plan
 from ids_fs.errors import InputError
+from ids_fs.jobs.study.checks import check_file
+
+EXPERIMENTS = Path(__file__).parents[2] / "experiments"
 
 
 def planned(steps, defaults="{}", **overrides):
@@ -122,3 +126,10 @@ def test_a_huge_study_is_refused_without_being_expanded(monkeypatch):
     seeds = list(range(2000))
     with pytest.raises(InputError, match="more than 20 runs"):
         planned(f"{{a: {{seed: {seeds}, split_seed: {seeds}}}}}")
+
+
+@pytest.mark.parametrize("file", sorted(EXPERIMENTS.glob("*.yaml")), ids=lambda file: file.name)
+def test_the_shipped_studies_are_sound_and_show_every_step(file):
+    study = read_study(file)
+    check_file(study, plan(study, {}))
+    assert {step for one in study.comparisons for step in one.steps} == set(study.steps)
