@@ -70,10 +70,18 @@ def _section(section: "Section") -> Iterator[str]:
         yield _aligned(tables.friedman(section))
     if len(section.stability):
         yield _aligned(tables.stability(section).iloc[:, :-1])
+    if caveats := words.design(section)[:-1] + words.cautions(section):
+        yield _wrapped(caveats)
+    yield _wrapped(words.verdict(section))
+
+
+def _wrapped(sentences: list[str]) -> str:
     width = min(shutil.get_terminal_size((100, 0)).columns, 120)
-    for sentences in (words.design(section)[:-1] + words.cautions(section), words.verdict(section)):
-        if sentences:
-            yield "\n".join(textwrap.fill(s, width, break_on_hyphens=False) for s in sentences)
+    lines = "\n".join(sentence.replace("\n", "\n  ") for sentence in sentences).splitlines()
+    return "\n".join(
+        textwrap.fill(line, width, subsequent_indent="    ", break_on_hyphens=False)
+        for line in lines
+    )
 
 
 def _aligned(table: "pd.DataFrame") -> str:

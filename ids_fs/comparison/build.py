@@ -140,8 +140,8 @@ def _title(evidence: Evidence) -> str:
 def _with_distinct_titles(sections: Sequence[Section]) -> tuple[Section, ...]:
     counts = Counter(section.title for section in sections)
     return tuple(
-        replace(section, title=f"{section.title} {split_of(section.group.first)[:6]}")
+        replace(section, title=f"{section.title} #{number}")
         if counts[section.title] > 1
         else section
-        for section in sections
+        for number, section in enumerate(sections, 1)
     )

@@ -1,7 +1,7 @@
 """Which runs are one method, what it is called, and which method is the baseline."""
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
@@ -18,6 +18,7 @@ _IN_DATA_HASH = ("data", "test", "target")
 _NOT_THE_METHOD = {*BOOKKEEPING, *SEEDS, *DESIGN, *_IN_DATA_HASH, "protocol", "benign"}
 _UNORDERED = ("keep", "drop", "features", "classifier_params")
 _EMPTY = ("null", "[]", "{}", "false")
+_SHOWN_AT_DEFAULT = {"k", "version"}
 _MAX_VALUE_LENGTH = 32
 
 
@@ -35,16 +36,12 @@ def settings_of(run: RunRecord) -> Settings:
 
 
 def name_methods(methods: Iterable[Settings]) -> dict[Settings, str]:
-    """Name each method by its selector, its remedy and what else sets it apart."""
+    """Name each method by its selector, its remedy, and the changed options that set it apart."""
     options = {settings: dict(settings) for settings in sorted(set(methods))}
-    families = defaultdict(list)
-    for method in options.values():
-        families[_family(method)].append(method)
-    in_family = {family: _varying(members) for family, members in families.items()}
-    overall = _varying(options.values())
+    varying = _varying(options.values())
     names, taken = {}, Counter[str]()
     for settings, method in options.items():
-        shown = in_family[_family(method)] | (overall & _changed(method))
+        shown = varying & (_changed(method) | _SHOWN_AT_DEFAULT)
         name = " · ".join([_family(method), *_describe(method, shown)])
         taken[name] += 1
         names[settings] = name if taken[name] == 1 else f"{name} #{taken[name]}"

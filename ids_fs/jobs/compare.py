@@ -117,6 +117,10 @@ def _destination(
 
 def _copy(folder: Path, output: Path) -> None:
     try:
-        shutil.copytree(folder, output, dirs_exist_ok=True)
+        # `copytree` would also give the user's folder the permissions of our private one.
+        for file in filter(Path.is_file, folder.rglob("*")):
+            copy = output / file.relative_to(folder)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy)
     except OSError as error:
         raise InputError(f"Cannot write {output}: {error}. Choose another --output.") from None

@@ -16,7 +16,7 @@ from ids_fs.tracking.store import Store
 
 _MOST_IN_COMPARE_VIEW = 100
 """MLflow's view takes the run ids in its address, and fetches each run by itself."""
-_FIGURES = {
+FIGURES = {
     "plane": plane_figure,
     "differences": compare_figures.differences_figure,
     "boxplots": compare_figures.boxplot_figure,
@@ -61,7 +61,7 @@ def section_view(section: Section, store: Store) -> SectionView:
         cautions=compare_words.cautions(section),
         rank_cautions=compare_words.too_few(section.rank_tests),
         tables=compare_tables.for_export(section),
-        pictures={name: png for name, draw in _FIGURES.items() if (png := draw(section))},
+        pictures={name: png for name, draw in FIGURES.items() if (png := draw(section))},
         run_links={
             section.label(name): [
                 (

@@ -139,17 +139,19 @@ def _heatmap(
 ) -> bytes:
     table = table.head(MOST_METHODS)
     columns = [figures.shorten(name, 22) for name in table.columns]
-    bottom = 0.75 * figures.room_for(columns) + 0.3
+    narrow = len(columns) > MOST_CLASSES
+    bottom = (1 if narrow else 0.75) * figures.room_for(columns) + 0.25
     figure, (axes,) = _rows_figure(section, table.index.tolist(), 1, bottom)
     values = table.to_numpy(float)
     edges = [np.arange(size + 1) - 0.5 for size in values.shape[::-1]]
     axes.pcolormesh(*edges, values, cmap=colors, norm=norm, edgecolors="white", lw=1)
-    axes.set_xticks(range(len(columns)), columns, rotation=45, ha="right", rotation_mode="anchor")
-    axes.tick_params(length=0)
+    slant = {"rotation": 90 if narrow else 45, "rotation_mode": "anchor"}
+    axes.set_xticks(range(len(columns)), columns, ha="right", va="center", **slant)
+    axes.tick_params(length=0, pad=5)
     axes.grid(False)
     axes.spines[:].set_visible(False)
     dark = np.asarray(colors(norm(values)))[..., :3].mean(-1) < 0.45
-    size = 8 if len(columns) <= MOST_CLASSES else 6
+    size = 6 if narrow else 8
     for row, column in np.argwhere(~np.isnan(values)):
         style = {"color": "white" if dark[row, column] else figures.INK, "size": size}
         axes.text(column, row, text(values[row, column]), ha="center", va="center", **style)

@@ -18,20 +18,25 @@ from ids_fs.report.compare_tables import headline_metrics
 
 _SHAPES = "osD^vPX"
 _MOST_IN_LEGEND = 30
-_CROWDED = 0.3
-"""A close-up is added when most methods lie within this share of an axis."""
+_FAR = 5
+"""A method is far behind at this many times the median distance from the best."""
 
 
 def plane_figure(section: Section) -> bytes:
     points = section.wide()[headline_metrics(section)]
     styles = _styles(points.index.tolist())
     corners = {name: _staircase(front) for name, front in section.fronts.items()}
-    views = [np.vstack([points, *corners.values()]), *_close_up(points.to_numpy())]
+    views = _views(points, corners)
     named = list(styles)[:_MOST_IN_LEGEND]
     legend_height = 0.21 * ceil(len(named) / 2) + 0.1
     margins = figures.Margins(top=0.3, bottom=0.6 + legend_height)
     figure, panels = figures.new_figure(
-        WIDTH, 4 + legend_height, columns=len(views), margins=margins, squeeze=False
+        WIDTH,
+        4.2 + legend_height,
+        columns=len(views),
+        margins=margins,
+        squeeze=False,
+        width_ratios=[1, 2.2][: len(views)],
     )
     for axes, view in zip(panels[0], views, strict=True):
         for name, corner in corners.items():
@@ -70,12 +75,17 @@ def _staircase(front: pd.DataFrame) -> Floats:
     return ranked[recall > recall.cummax().shift(fill_value=-1)].to_numpy()[::-1]
 
 
-def _close_up(points: Floats) -> list[Floats]:
-    if len(points) < 5:
-        return []
-    distances = np.abs(points - np.median(points, axis=0)).sum(1)
-    crowd = points[distances <= np.quantile(distances, 0.75)]
-    return [crowd] if (np.ptp(crowd, axis=0) < _CROWDED * np.ptp(points, axis=0)).any() else []
+def _views(points: pd.DataFrame, corners: dict[str, Floats]) -> list[Floats]:
+    """What each panel must hold: everything; then, if a few lie far behind, all the others."""
+
+    def held(shown: pd.DataFrame) -> Floats:
+        return np.vstack([shown, *(corners[name] for name in shown.index if name in corners)])
+
+    behind = points.max() - points
+    crowd = points[(behind <= _FAR * behind.median()).all(axis=1)]
+    whole, close = held(points), held(crowd if len(crowd) > 2 else points)
+    squeezed = (np.ptp(close, axis=0) < np.ptp(whole, axis=0) / 3).any()
+    return [whole, close] if squeezed else [whole]
 
 
 def _frame(axes: Any, view: Floats, *, training: bool) -> None:
@@ -84,7 +94,7 @@ def _frame(axes: Any, view: Floats, *, training: bool) -> None:
     suffix = " in training (optimistic)" if training else ""
     axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
     axes.set(xlabel="Macro-F1" + suffix, ylabel="Worst-class recall" + suffix)
-    axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5]))
+    axes.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5]))
 
 
 def _legend_entries(section: Section, names: list[str]) -> list[str]:

@@ -62,7 +62,7 @@ def uncorrected(section: Section) -> pd.DataFrame:
     return _against_baseline(section, rows).assign(
         **{
             "Cohen's d": rows["effect_size"].map(lambda d: cell(d, 2)),
-            "Corrected t": rows["t"].map(lambda t: cell(t, 2)),
+            "t": rows["t"].map(lambda t: cell(t, 2)),
             "Corrected p": rows["p"].map(p_value),
             "Naive p": rows["p_naive"].map(p_value),
             "Wilcoxon p": rows["p_wilcoxon"].map(p_value),

@@ -42,11 +42,11 @@ def p_value(p: float) -> str:
 
 
 def signed(difference: float) -> str:
-    return f"{difference:+z,.{4 if 0 < abs(difference) < 0.0095 else 3}f}"
+    return f"{difference:+z,.4f}"
 
 
 def verdict(section: Section) -> list[str]:
-    """A sentence for each tested metric."""
+    """A sentence for each tested metric; one with several findings has a line for each."""
     baseline = section.label(section.group.baseline)
     if len(section.group.methods) == 1:
         return [f"Only {baseline} ran on this data and split. Run another method to compare."]
@@ -56,7 +56,7 @@ def verdict(section: Section) -> list[str]:
             "--metric train_cv/macro_f1 compares the training scores, which are optimistic."
         ]
     sentences = [
-        f"{metric_name(str(metric))} against {baseline}: {'; '.join(_findings(section, tests))}."
+        _sentence(f"{metric_name(str(metric))} against {baseline}", list(_findings(section, tests)))
         for metric, tests in section.tests.groupby("metric", sort=False)
     ]
     if section.tests["optimistic"].any() and section.group.flatters(*section.group.methods):
@@ -133,14 +133,23 @@ def _untested(section: Section) -> Iterator[str]:
             )
 
 
+def _sentence(subject: str, findings: Sequence[str]) -> str:
+    return subject + (":\n" if len(findings) > 1 else ": ") + ";\n".join(findings) + "."
+
+
 def _findings(section: Section, tests: pd.DataFrame) -> Iterator[str]:
     tests = tests.sort_values("difference", key=abs, ascending=False, kind="stable")
     outcomes = [f"{way}{rest}" for way in ("higher", "lower") for rest in ("", f", but {SAME}")]
-    for outcome in (*outcomes, SAME, UNDETECTED):
+    for outcome in outcomes:
         if len(rows := tests[tests["outcome"] == outcome]):
-            prefix = "significantly " if outcome in outcomes else ""
-            closing = "," if "," in outcome else ""
-            yield f"{prefix}{outcome}{closing} for {_with_differences(section, rows)}"
+            closing = "," if SAME in outcome else ""
+            yield f"significantly {outcome}{closing} for {_with_differences(section, rows)}"
+    for outcome in (SAME, UNDETECTED):
+        rows = tests[tests["outcome"] == outcome]
+        if len(rows) > _MOST_NAMED:
+            yield f"{outcome} for {len(rows)} methods"
+        elif len(rows):
+            yield f"{outcome} for {_with_differences(section, rows)}"
     if len(ranked := tests[tests["test"] == "wilcoxon"]):
         metric = ranked["metric"].iloc[0]
         flattered = ranked["optimistic"].all() and not is_held_out(metric)

@@ -13,7 +13,6 @@ from ids_fs.config.base import did_you_mean
 from ids_fs.errors import InputError
 from ids_fs.tracking import schema
 from ids_fs.tracking.store import Store
-from ids_fs.version import VERSION
 
 PAGE_SIZE = 1000
 _IDS_A_QUERY = 200
@@ -89,14 +88,6 @@ def get_runs(
             "Give a run's whole id, and check MLFLOW_TRACKING_URI."
         )
     return [found[run_id] for run_id in wanted]
-
-
-def complete_runs(store: Store, data_hash: str) -> dict[str, RunRecord]:
-    """This version's newest whole run on some data, for each configuration hash."""
-    tags = {schema.DATA_HASH_TAG: data_hash, schema.VERSION_TAG: VERSION, schema.KIND_TAG: "run"}
-    where = " AND ".join(f"tags.`{name}` = '{value}'" for name, value in tags.items())
-    runs = sorted(search_runs(store, where=where), key=lambda run: (run.started, run.run_id))
-    return {run.tags.get(schema.CONFIG_HASH_TAG, ""): run for run in runs if not run.flaw}
 
 
 def _experiment_ids(store: Store, name: str | None) -> list[str]:

@@ -84,7 +84,7 @@ class Artifacts:
     def _get(self, runs: Sequence[RunRecord], name: str, parse: Callable[[bytes], Any]) -> Any:
         new = [run for run in runs if (run.run_id, name) not in self._read]
         # Threads only slow down the reading of local files.
-        remote = any(_local_folder(run) is None for run in new)
+        remote = any(local_folder(run.artifact_uri) is None for run in new)
         with ThreadPoolExecutor(_DOWNLOADS_AT_ONCE) as pool:
             items = (pool.map if remote else map)(lambda run: self._load(run, name, parse), new)
             self._read |= {(run.run_id, name): item for run, item in zip(new, items, strict=True)}
@@ -110,7 +110,7 @@ class Artifacts:
             return None
 
     def _download(self, run: RunRecord, name: str) -> bytes:
-        if folder := _local_folder(run):
+        if folder := local_folder(run.artifact_uri):
             return (folder / name).read_bytes()
         with TemporaryDirectory() as temporary:
             uri = f"{run.artifact_uri}/{name}"
@@ -131,11 +131,12 @@ class Artifacts:
         )
 
 
-def _local_folder(run: RunRecord) -> Path | None:
-    address = urlsplit(run.artifact_uri)
+def local_folder(artifact_uri: str) -> Path | None:
+    """Where a run's artifacts lie, if they are plain files."""
+    address = urlsplit(artifact_uri)
     if address.scheme == "file":
         return Path(url2pathname(address.path))
-    return None if address.scheme else Path(run.artifact_uri)
+    return None if address.scheme else Path(artifact_uri)
 
 
 def _classes(column: pa.ChunkedArray) -> pd.Categorical:
