@@ -1,0 +1,81 @@
+"""`ids-fs sweep`."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ids_fs.cli.options import build, options_of
+from ids_fs.cli.output import json_option, link_to, print_json, progress_display, say
+from ids_fs.config.sweep import SweepConfig
+
+if TYPE_CHECKING:
+    from ids_fs.jobs.sweep import SweepOutcome
+
+_OF_OTHER_SELECTORS = ("features", "from_run", "selector_trees", "folds", "repeats")
+
+
+@click.command()
+@click.argument("selector", required=False)
+@options_of(SweepConfig, exclude=("selector", *_OF_OTHER_SELECTORS))
+@json_option
+def command(as_json: bool, **given: Any) -> None:
+    """Tune a search on training rows, then run the winner on the holdout.
+
+    SELECTOR is nsga2 (the default), gwo or bat. Options that you give stay fixed. The same
+    command goes on with a sweep that was stopped, or shares one that is running.
+    """
+    config = build(SweepConfig, given)
+    with progress_display() as progress:
+        from ids_fs.jobs.sweep import sweep
+
+        outcome = sweep(config, progress)
+    if as_json:
+        print_json(_as_json(outcome))
+    else:
+        say(_as_text(outcome))
+
+
+def _as_json(outcome: "SweepOutcome") -> dict[str, object]:
+    result, winner = outcome.result, outcome.winner
+    return {
+        "run_id": outcome.run_id,
+        "experiment_id": outcome.experiment_id,
+        "url": outcome.url,
+        "study_name": result.name,
+        "storage": outcome.storage,
+        "objective": result.objective,
+        "best_trial": result.best.number,
+        "best_params": result.best.params,
+        "best_value": result.best.value,
+        "gain": result.gain,
+        "importances": result.importances,
+        "trials": [
+            {"number": t.number, "params": t.params, "value": t.value, "pruned": t.pruned}
+            for t in result.trials
+        ],
+        "winner": {"run_id": winner.run_id, "url": winner.url, "metrics": winner.metrics},
+    }
+
+
+def _as_text(outcome: "SweepOutcome") -> str:
+    from ids_fs.config.base import flag
+    from ids_fs.report.sweep import verdict
+    from ids_fs.report.tables import cell
+
+    result, winner = outcome.result, outcome.winner
+    synthetic = " (synthetic data)" if result.data.synthetic else ""
+    return "\n".join(
+        [
+            f"sweep {result.base.selector} · {result.data.name}{synthetic}",
+            verdict(result),
+            "",
+            "Winner  " + " ".join(f"{flag(k)} {v}" for k, v in result.best.params.items()),
+            "        " + " · ".join(f"{k} {cell(v)}" for k, v in winner.headline.items()),
+            *([f"        OPTIMISTIC: {winner.optimistic}"] if winner.optimistic else []),
+            f"        Run {winner.run_id}",
+            f"Trials  {result.name} in {outcome.storage}",
+            "",
+            f"Sweep {outcome.run_id}",
+            link_to(outcome.url, outcome.store.ui_command),
+        ]
+    )

@@ -1,0 +1,1 @@
+"""Tunes a search's options on training rows, in trials that several processes can share."""

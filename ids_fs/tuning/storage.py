@@ -1,0 +1,171 @@
+"""The trials' database, and locks on it that end when their process does.
+
+Such locks make heartbeats needless: a running trial whose lock is free has lost its process.
+"""
+
+import hashlib
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from optuna.exceptions import StorageInternalError
+from optuna.storages import RDBStorage
+from sqlalchemy import URL, Engine, NullPool, create_engine, inspect, make_url, text
+from sqlalchemy.exc import ArgumentError, SQLAlchemyError
+
+from ids_fs.errors import InputError
+
+CONNECT_SECONDS = 5
+SQLITE_BUSY_SECONDS = 60
+POLL_SECONDS = 0.2
+
+_SESSION_LOCKS = {
+    "postgresql": "SELECT pg_try_advisory_lock(:key)",
+    "mysql": "SELECT GET_LOCK(:key, 0)",
+    "mariadb": "SELECT GET_LOCK(:key, 0)",
+}
+_KEEPALIVES = (
+    "SELECT set_config('tcp_keepalives_idle', '30', false), "
+    "set_config('tcp_keepalives_interval', '10', false), "
+    "set_config('tcp_keepalives_count', '3', false)"
+)
+"""With these, PostgreSQL notices within a minute that a lock's machine has vanished."""
+
+
+@dataclass(frozen=True)
+class Locks:
+    """Named locks: files beside a SQLite database, or a server's own, each on its connection."""
+
+    engine: Engine
+
+    def attempt(self, name: str) -> AbstractContextManager[bool]:
+        """Hold a lock if it is free, and say whether it was."""
+        return self._on_file(name) if self.engine.name == "sqlite" else self._on_server(name)
+
+    @contextmanager
+    def held(self, name: str) -> Iterator[None]:
+        """Wait for a lock. Polling, unlike a blocked query, lets Ctrl-C through."""
+        while True:
+            with self.attempt(name) as won:
+                if won:
+                    yield
+                    return
+            time.sleep(POLL_SECONDS)
+
+    @contextmanager
+    def _on_file(self, name: str) -> Iterator[bool]:
+        lock = FileLock(f"{self.engine.url.database}.locks/{_key(name)}")
+        with suppress(Timeout):
+            lock.acquire(blocking=False)
+        try:
+            yield lock.is_locked
+        finally:
+            lock.release()
+
+    @contextmanager
+    def _on_server(self, name: str) -> Iterator[bool]:
+        key = _key(f"{self.engine.url.database}/{name}")  # MySQL's locks span its databases.
+        with self.engine.connect() as connection:
+            if self.engine.name == "postgresql":
+                connection.execute(text(_KEEPALIVES))
+            yield bool(connection.scalar(text(_SESSION_LOCKS[self.engine.name]), {"key": key}))
+
+
+@dataclass(frozen=True)
+class Storage:
+    trials: RDBStorage
+    locks: Locks
+    address: str
+    """The URL without its login and settings."""
+
+
+@contextmanager
+def open_storage(written: str) -> Iterator[Storage]:
+    """Connect, and make the tables if they are new. No error from the block shows a password."""
+    url = _parse(written)
+    address = str(URL.create(url.drivername, host=url.host, port=url.port, database=url.database))
+    try:
+        with ExitStack() as stack:
+            locks = Locks(_engine(url))
+            with locks.held("tables"):
+                trials = _open_tables(url, locks.engine, address)
+            stack.callback(trials.engine.dispose)
+            yield Storage(trials, locks, address)
+    except (SQLAlchemyError, StorageInternalError) as error:
+        raise InputError(
+            f"The sweep's storage at {address} failed: {_reason(error)}. Start it, or correct "
+            "--storage; the same command then goes on from the finished trials."
+        ) from None
+
+
+def _parse(written: str) -> URL:
+    try:
+        url = make_url(written)
+    except (ArgumentError, ValueError):
+        url = URL.create("unknown")
+    backend = url.get_backend_name()
+    if backend == "sqlite" and url.database not in (None, "", ":memory:"):
+        return url.set(database=str(Path(str(url.database)).expanduser().resolve()))
+    # After a second `@`, part of the password would be taken for the host, and printed.
+    if backend not in _SESSION_LOCKS or written.count("@") > 1:
+        raise InputError(
+            "--storage must be the URL of a SQLite file (sqlite:///sweeps.db), or of a PostgreSQL "
+            "or MySQL database, with its password percent-encoded."
+        )
+    # SQLAlchemy 2.1 reads a bare `postgresql` as psycopg 3; the server extra brings psycopg2.
+    if url.drivername == "postgresql" and not find_spec("psycopg"):
+        return url.set(drivername="postgresql+psycopg2")
+    return url
+
+
+def _connect_args(url: URL) -> dict[str, int]:
+    if url.get_backend_name() == "sqlite":
+        return {"timeout": SQLITE_BUSY_SECONDS}
+    return {"connect_timeout": CONNECT_SECONDS}
+
+
+def _engine(url: URL) -> Engine:
+    try:
+        if url.get_backend_name() == "sqlite":
+            Path(f"{url.database}.locks").mkdir(parents=True, exist_ok=True)
+        # Without a pool, closing a connection ends its session, and so frees its lock.
+        return create_engine(
+            url, poolclass=NullPool, isolation_level="AUTOCOMMIT", connect_args=_connect_args(url)
+        )
+    except ImportError as error:
+        raise InputError(f"--storage needs the database driver {error.name}. Install it.") from None
+    except OSError as error:
+        raise InputError(f"Cannot write to {url.database}: {error.strerror}.") from None
+
+
+def _open_tables(url: URL, engine: Engine, address: str) -> RDBStorage:
+    tables = inspect(engine).get_table_names()
+    if "alembic_version" in tables and "studies" not in tables:
+        raise InputError(
+            f"{address} belongs to another program, such as MLflow, and Optuna cannot share it. "
+            "Give --storage a database of its own."
+        )
+    # Optuna treats the URL as a format string.
+    template = url.render_as_string(hide_password=False).replace("{", "{{").replace("}", "}}")
+    try:
+        return RDBStorage(template, {"connect_args": _connect_args(url), "pool_pre_ping": True})
+    except RuntimeError:
+        raise InputError(
+            f"Another release of Optuna made {address}. Upgrade Optuna, run `optuna storage "
+            "upgrade`, or give another --storage."
+        ) from None
+
+
+def _reason(error: BaseException) -> str:
+    """The driver's own first line, which holds neither the URL nor the statement."""
+    while error.__cause__:
+        error = error.__cause__
+    return str(error).partition("\n")[0].rstrip(".")
+
+
+def _key(name: str) -> int:
+    return int.from_bytes(hashlib.sha256(name.encode()).digest()[:7])
