@@ -30,7 +30,8 @@ TRAIN_CV_FOLDS, TRAIN_CV_ROWS = 3, 200_000
 def select(config: RunConfig, training: TrainingSet, progress: Progress = silent) -> Subset:
     candidates = candidates_of(config, training)
     budget = candidates.budget(budget_of(config, training))
-    selector, notes = build_selector(config, training), []
+    selector = build_selector(config, training)
+    notes: list[str] = []
     started = time.perf_counter()
     if selector is not None:
         _fit(selector, config, training, progress)

@@ -85,7 +85,7 @@ def build_cells(X: Floats, y: Ints) -> Cells:
     return Cells(
         values=values,
         labels=y.astype(np.uint16),
-        row_keys=np.random.default_rng(0).integers(2**64, size=n_rows, dtype=np.uint64),
+        row_keys=np.random.default_rng(0).integers(2**64, size=len(y), dtype=np.uint64),
         cell_values=np.concatenate(cell_values),
         cell_labels=np.concatenate(cell_labels).astype(np.uint16),
         dense_index=dense_index,

@@ -14,8 +14,8 @@ def compiled(function: _Function) -> _Function:
 
     Without Numba's runtime, threads do not contend for the reference counts of shared arrays.
     """
-    jit = numba.njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
-    return cast(_Function, jit(function))
+    options: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy", "_nrt": False}
+    return cast(_Function, numba.njit(**options)(function))
 
 
 def _count_trailing_zeros(typing_context: Any, word: Any) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -22,7 +23,7 @@ class Budget:
     max_cost: float | None = None
 
     def cost(self, subset: Mask) -> float:
-        return acquisition_cost((self.tiers[i] for i in np.flatnonzero(subset)), self.tier_costs)
+        return acquisition_cost(compress(self.tiers, subset), self.tier_costs)
 
     def take(self, preferred: Ints, size: int | None = None) -> Mask:
         """The first `size` of the preferred candidates, skipping those that break the cap."""

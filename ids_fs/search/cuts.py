@@ -124,7 +124,7 @@ def _collect_all(tally: Tally, n_cells: int) -> int:
         tally.used_cells[n_used], tally.used_counts[n_used] = cell, count
         tally.counts[cell] = 0
         n_used += np.uint64(count > 0)
-    return np.int64(n_used)  # type: ignore[return-value]
+    return np.int64(n_used).item()
 
 
 @compiled
@@ -143,7 +143,7 @@ def _collect_marked(tally: Tally, n_cells: int) -> int:
                 tally.used_cells[n_used], tally.used_counts[n_used] = cell, tally.counts[cell]
                 tally.counts[cell] = 0
                 n_used += one
-    return np.int64(n_used)  # type: ignore[return-value]
+    return np.int64(n_used).item()
 
 
 @compiled

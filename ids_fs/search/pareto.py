@@ -23,7 +23,7 @@ def crowding(front: Floats) -> Floats:
             order = np.argsort(values, kind="stable")
             distances[order[1:-1]] += (values[order[2:]] - values[order[:-2]]) / span
             distances[order[[0, -1]]] = np.inf
-    return distances / front.shape[1]
+    return distances / len(front.T)
 
 
 def best_first(objectives: Floats) -> Ints:

@@ -18,13 +18,13 @@ def associations(X: Floats, members: Sequence[Ints]) -> Floats:
     """
     correlation = _correlation(X)
     firsts = [features[0] for features in members]
-    result = np.abs(correlation[np.ix_(firsts, firsts)])
+    result: Floats = np.abs(correlation[np.ix_(firsts, firsts)])
     bases = [_whitening(correlation[np.ix_(features, features)]) for features in members]
     for a, b in combinations(range(len(members)), 2):
         if len(members[a]) > 1 or len(members[b]) > 1:
             cross = bases[a].T @ correlation[np.ix_(members[a], members[b])] @ bases[b]
             result[a, b] = result[b, a] = np.linalg.svd(cross, compute_uv=False).max(initial=0)
-    return np.minimum(result, 1)
+    return result
 
 
 def redundancy(pairwise: Floats, subset: Mask) -> float:

@@ -35,7 +35,7 @@ def subsample(y: Ints, max_rows: int | None, rng: np.random.Generator) -> Sample
     counts = np.bincount(y)
     if max_rows is None or len(y) <= max_rows:
         return Sample(np.arange(len(y)), np.ones(len(counts)), len(y))
-    floor = np.minimum(counts, max(1, max_rows // (2 * np.count_nonzero(counts))))
+    floor = np.minimum(counts, max(1, max_rows // (2 * int(np.count_nonzero(counts)))))
     beyond = counts - floor
     quotas = floor + beyond * max(0, max_rows - floor.sum()) // max(1, beyond.sum())
     chosen = [

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -64,7 +65,7 @@ class SubsetScorer:
             _balanced(y[fit], len(counts)) if balanced else self._row_weights for fit, _ in folds
         ]
         copies = -(-n_threads // len(folds))
-        self._lanes: list[Lane]
+        self._lanes: Sequence[Lane]
         if estimator is None:
             self._lanes = kernel_lanes(X, y, folds, weights, max_depth, copies)
         else:
@@ -88,8 +89,7 @@ class SubsetScorer:
         if not subsets:
             return []
         features = [
-            np.sort(np.concatenate([self._members[i] for i in np.flatnonzero(subset)]))
-            for subset in subsets
+            np.sort(np.concatenate(list(compress(self._members, subset)))) for subset in subsets
         ]
         counts = confusions(self._lanes, features, self._n_threads) * self._row_weights[:, None]
         macro_f1 = metrics.macro_f1(counts, self._steering)

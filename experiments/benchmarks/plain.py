@@ -1,0 +1,118 @@
+"""The scripts that a competent user would write on the same libraries and cores.
+
+Run as a program in an input's folder, it fits and scores the forest on the given columns.
+"""
+
+import json
+import os
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import classification_report, f1_score, recall_score
+from sklearn.model_selection import StratifiedKFold, cross_val_predict, train_test_split
+from sklearn.tree import DecisionTreeClassifier
+
+CORES = os.cpu_count()
+
+
+def read(chosen=None):
+    columns = json.loads(Path("columns.json").read_text())
+    raw = pd.read_csv("flows.csv", low_memory=False)
+    X = raw[chosen or columns["candidates"]]
+    X = X.assign(**{name: X[name] != "-" for name in columns["text"] if name in X})
+    return raw, pd.get_dummies(X).to_numpy(np.float32), pd.factorize(raw[columns["target"]])[0]
+
+
+def forest(**settings):
+    return RandomForestClassifier(80, max_depth=28, n_jobs=CORES, random_state=42, **settings)
+
+
+def fit_and_score(X, y, train, test, remedy="none"):
+    X_fit, y_fit = X[train], y[train]
+    if remedy in ("smote", "undersample"):
+        from imblearn import over_sampling, under_sampling
+
+        sampler = over_sampling.SMOTE if remedy == "smote" else under_sampling.RandomUnderSampler
+        X_fit, y_fit = sampler(random_state=42).fit_resample(X_fit, y_fit)
+    weights = {"class_weight": "balanced", "balanced_subsample": "balanced_subsample"}.get(remedy)
+    factors = thresholds(X_fit, y_fit) if remedy == "thresholds" else 1
+    model = forest(class_weight=weights).fit(X_fit, y_fit)
+    predicted = (model.predict_proba(X[test]) * factors).argmax(1)
+    return classification_report(y[test], predicted, zero_division=0)
+
+
+def thresholds(X, y):
+    """One sweep of a coarse grid over each class's weight."""
+    probabilities = cross_val_predict(forest(), X, y, cv=3, method="predict_proba")
+
+    def merit(weights):
+        predicted = (probabilities * weights).argmax(1)
+        worst = recall_score(y, predicted, average=None).min()
+        return f1_score(y, predicted, average="macro") + 0.3 * worst
+
+    weights = np.ones(y.max() + 1)
+    for unit in np.eye(len(weights)):
+        weights = max((weights * 2.0 ** (unit * step) for step in range(-2, 5)), key=merit)
+    return weights
+
+
+def run(chosen=None, remedy="none", protocol="holdout"):
+    _, X, y = read(chosen)
+    rows = np.arange(len(y))
+    if protocol == "cv":
+        for fold in StratifiedKFold(5, shuffle=True, random_state=42).split(X, y):
+            fit_and_score(X, y, *fold)
+        return forest().fit(X, y)
+    train, test = train_test_split(rows, test_size=0.3, stratify=y, random_state=42)
+    if protocol == "train":
+        tree = DecisionTreeClassifier(class_weight="balanced")
+        with_threads = {"cv": 3, "n_jobs": CORES}
+        return f1_score(
+            y[train], cross_val_predict(tree, X[train], y[train], **with_threads), average="macro"
+        )
+    return fit_and_score(X, y, train, test, remedy)
+
+
+class LeanScorer:
+    """The lean baseline: scikit-learn's trees on pre-split float32 arrays, in a thread pool."""
+
+    def __init__(self, X, y, folds, **tree):
+        self.folds = [(np.asfortranarray(X[a]), y[a], X[b], y[b]) for a, b in folds]
+        self.tree, self.n_classes = tree, y.max() + 1
+
+    def macro_f1(self, supports):
+        tasks = [(support, fold) for support in supports for fold in self.folds]
+        with ThreadPoolExecutor(CORES) as pool:
+            scores = list(pool.map(self._one, *zip(*tasks, strict=True)))
+        return np.reshape(scores, (len(supports), -1)).mean(1)
+
+    def _one(self, support, fold):
+        X_fit, y_fit, X_scored, y_scored = fold
+        tree = DecisionTreeClassifier(random_state=0, **self.tree).fit(X_fit[:, support], y_fit)
+        cells = y_scored * self.n_classes + tree.predict(X_scored[:, support])
+        counts = np.bincount(cells, minlength=self.n_classes**2).reshape(self.n_classes, -1)
+        return np.mean(2 * counts.diagonal() / np.maximum(1, counts.sum(0) + counts.sum(1)))
+
+
+def audit():
+    """Copies, conflicts, one tree for each column alone, and one for each identifier added back."""
+    raw, X, y = read()
+    columns = json.loads(Path("columns.json").read_text())
+    raw.duplicated().sum()
+    raw.groupby(columns["candidates"], dropna=False)[columns["target"]].nunique()
+    codes = {name: pd.factorize(raw[name], sort=True)[0] for name in raw}
+    others = raw.columns.difference([*columns["candidates"], columns["target"]])
+    tree = DecisionTreeClassifier()
+    for name in columns["candidates"]:
+        cross_val_predict(tree, codes[name][:, None], y, cv=3, n_jobs=CORES)
+    for extra in [[], *([codes[name]] for name in others)]:
+        cross_val_predict(tree, np.column_stack([X, *extra]), y, cv=3, n_jobs=CORES)
+    np.linalg.eigvalsh(np.cov(X.T))
+
+
+if __name__ == "__main__":
+    print(run(sys.argv[1:]))

@@ -1,0 +1,98 @@
+"""Each selector beside the library calls that it replaces, on the same encoded training rows."""
+
+import json
+import os
+import time
+from pathlib import Path
+
+import numpy as np
+import plain
+from harness import dataset_and_config, stopwatch
+from sklearn.base import clone
+
+from ids_fs.data.splits import outer_holdout
+from ids_fs.detector.pipeline import training_set
+from ids_fs.detector.selector_table import build_selector
+from ids_fs.search.sampling import subsample
+
+
+def _problem(name):
+    """The selector and its rows. Both sides get the subsample that the selector would take."""
+    short = {"generations": 2} if (name, Path.cwd().name) == ("nsga2", "dense") else {}
+    dataset, config = dataset_and_config(selector=name, **short)
+    train = outer_holdout(dataset, config)[0]
+    sample = subsample(
+        dataset.codes[train], config.setting("search_rows"), np.random.default_rng(0)
+    )
+    training = training_set(dataset, train[sample.rows], config)[1]
+    return build_selector(config, training), training
+
+
+def ours(name):
+    selector, rows = _problem(name)
+    if hasattr(selector, "generations"):  # Load the kernel, as the baseline has loaded its tree.
+        clone(selector).set_params(cv=2, generations=1, max_rows=200).fit(rows.X, rows.y)
+    seconds = stopwatch(selector.fit, rows.X, rows.y)
+    if hasattr(selector, "archive_"):
+        found = selector.archive_[["features", "macro_f1"]].to_dict("list")
+        Path(f"{name}.json").write_text(json.dumps(found | {"picked": selector.selected_}))
+    return seconds
+
+
+def lean(name):
+    """Score the subsets that our search scored, in random order, for as long as is allowed."""
+    selector, rows = _problem(name)
+    found = json.loads(Path(f"{name}.json").read_text())
+    order = np.random.default_rng(0).permutation(len(found["features"]))
+    tree = {"max_depth": selector.max_depth, "class_weight": selector.class_weight}
+    started = time.perf_counter()
+    scorer, scores = plain.LeanScorer(rows.X, rows.y, selector.cv, **tree), []
+    ready, batch = time.perf_counter(), 4 * plain.CORES
+    while len(scores) < len(order):
+        subsets = [found["features"][i] for i in order[len(scores) :][:batch]]
+        scores += list(scorer.macro_f1([np.isin(rows.columns, subset) for subset in subsets]))
+        if time.perf_counter() - ready > float(os.environ["BASELINE_SECONDS"]):
+            break
+    seconds = ready - started + (time.perf_counter() - ready) * len(order) / len(scores)
+    Path(f"{name}.seconds").write_text(str(seconds))
+    gap = np.abs(np.array(found["macro_f1"])[order[: len(scores)]] - scores).mean()
+    return seconds, f"{len(scores)} of {len(order)} subsets; macro-F1 differs by {gap:.4f}"
+
+
+def genetic(name):
+    """sklearn-genetic-opt chooses its own subsets, so it is scaled to as many as we scored."""
+    from sklearn.tree import DecisionTreeClassifier
+    from sklearn_genetic import GAFeatureSelectionCV
+
+    selector, rows = _problem(name)
+    search = GAFeatureSelectionCV(
+        DecisionTreeClassifier(max_depth=selector.max_depth),
+        cv=selector.cv,
+        scoring="f1_macro",
+        population_size=10,
+        generations=1,
+        n_jobs=plain.CORES,
+        verbose=False,
+    )
+    seconds, scored = stopwatch(search.fit, rows.X, rows.y), len(search.cv_results_["params"])
+    wanted = len(json.loads(Path(f"{name}.json").read_text())["features"])
+    return seconds * wanted / scored, f"{scored} subsets, scaled to {wanted}"
+
+
+def library(name):
+    from boruta import BorutaPy
+    from lightgbm import LGBMClassifier
+    from sklearn.feature_selection import mutual_info_classif
+
+    _, rows = _problem(name)
+    if name == "mi":
+        options = {"discrete_features": rows.discrete, "n_jobs": plain.CORES}
+        return stopwatch(mutual_info_classif, rows.X, rows.y, **options)
+    if name == "lightgbm":
+        model = LGBMClassifier(
+            n_estimators=800, learning_rate=0.05, reg_lambda=1, class_weight="balanced", verbose=-1
+        )
+    else:
+        forest = plain.forest(class_weight="balanced", max_samples=min(10_000, len(rows.y)))
+        model = BorutaPy(forest.set_params(max_depth=7), 50, max_iter=15, random_state=0)
+    return stopwatch(model.fit, rows.X, rows.y)
