@@ -92,7 +92,7 @@ def distinct(cells: "Arrow | Column") -> tuple[Ints, Arrow]:
             return values.codes, as_text(_whole(to_arrow(values.categories)))
         cells = to_arrow(cells)
     if pa.types.is_dictionary(cells.type):
-        cells = cells.cast(cells.type.value_type)
+        cells = _whole(cells).dictionary_decode()
     cells = _whole(pc.dictionary_encode(_flat(cells)))
     return cells.indices.fill_null(-1).to_numpy(), as_text(cells.dictionary)
 
@@ -143,7 +143,11 @@ def as_text(cells: Arrow) -> Arrow:
 
 def _flat(cells: Arrow) -> Arrow:
     kind = cells.type
-    if pa.types.is_nested(kind) or pa.types.is_binary(kind) or hasattr(kind, "storage_type"):
+    if (
+        pa.types.is_nested(kind)
+        or pa.types.is_binary(kind)
+        or isinstance(kind, pa.BaseExtensionType)
+    ):
         return pa.array([str(cell) if cell else None for cell in cells.to_pylist()], pa.string())
     return cells
 

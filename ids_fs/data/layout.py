@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import dropwhile, islice, tee
 
+from ids_fs.data.cells import BLANKS
 from ids_fs.errors import InputError
 
 _DELIMITERS = "\t;|, "
@@ -85,15 +86,23 @@ def _is_header(cells: list[str]) -> bool:
     return len(numbers) <= len(cells) // 20 or (counting and len(numbers) > 2)
 
 
+def _names_numbers(cells: list[str], row: list[str]) -> bool:
+    """Whether words stand over half of a row's numbers, though some names are numbers too."""
+    over = [cell for cell, below in zip(cells, row, strict=False) if _NUMBER.fullmatch(below)]
+    words = [cell for cell in over if cell[:1].isalpha() and cell.casefold() not in BLANKS]
+    return 2 * len(words) >= len(over) > 0
+
+
 def _find_header(name: str, lines: list[_Line], delimiter: str, width: int) -> Layout:
     """The header is the fullest line of names above the first row with numbers."""
     every = ((line, _cells(line, delimiter)) for line in lines)
     # Titles and empty rows fill few cells.
     least = max(width / 2, min(width, 2))
     split, again = tee(dropwhile(lambda entry: _filled(entry[1]) < least, every))
+    last = _cells(lines[-1], delimiter)
     above: list[tuple[_Line, list[str]]] = []
     for line, cells in split:
-        if _is_header(cells):
+        if _is_header(cells) or (not above and _names_numbers(cells, last)):
             above.append((line, cells))
         elif len(cells) == width and not line.text.startswith("#"):
             if above:

@@ -191,6 +191,23 @@ def test_a_repeated_name_with_other_values_is_a_column_of_its_own(flows, save):
     assert list(load_dataset(path).X) == ["duration", "bytes", "proto", "bytes.1"]
 
 
+def test_a_column_may_be_named_with_a_number(flows, save):
+    assert "95" in load_dataset(save(text(flows.rename(columns={"bytes": "95"})))).X
+
+
+def test_a_dataframe_may_hold_any_pandas_type(flows):
+    frame = flows.assign(
+        bins=pd.cut(flows["bytes"], 3),
+        wait=pd.to_timedelta(flows["bytes"], unit="s"),
+        count=flows["bytes"].astype("Int64").mask(flows["proto"] == "udp"),
+        options=[[1, 2], []] * 100,
+    )
+    X = load_dataset(frame, keep="bins").X
+    assert (X["bins"].nunique(), X["options"].isna().sum()) == (3, 100)
+    assert X["wait"].tolist() == flows["bytes"].tolist()
+    assert X["count"].isna().tolist() == (flows["proto"] == "udp").tolist()
+
+
 def test_a_file_with_no_header_keeps_its_first_row(flows, save):
     dataset = load_dataset(save(text(flows, header=False)), target="column_5")
     assert dataset.X["column_3"].tolist() == flows["bytes"].tolist()

@@ -82,8 +82,8 @@ def test_behaviour_with_a_name_like_an_identifiers_stays():
     counts = """ct_src_dport_ltm ct_dst_sport_ltm network_ports_all_count network_ips_dst_count
         dst_host_count src_ip_bytes orig_ip_bytes unique_dst_ports IN_BYTES PROTOCOL L7_PROTO
         FLOW_DURATION_MILLISECONDS TCP_FLAGS ICMP_TYPE dns_qclass traffic_class flow_label td
-        ip.ttl ip.len tcp.seq Time_To_Live N_IN_Conn_P_SrcIP TnBPSrcIP TnP_Per_Dport
-        AR_P_Proto_P_Sport protocol_id sTos spkts stddev sum state_number Number flow.age support export"""
+        ip.ttl ip.len tcp.seq Time_To_Live N_IN_Conn_P_SrcIP TnBPSrcIP TnP_Per_Dport protocol_id
+        AR_P_Proto_P_Sport sTos spkts stddev sum state_number Number flow.age support export"""
     rates = "dst_host_same_src_port_rate frame.time_delta response_time RunTime port_entropy"
     columns = dict.fromkeys(counts.split(), SMALL) | dict.fromkeys(rates.split(), RATE)
     columns |= dict.fromkeys(["is_sm_ips_ports", "is_host_login", "IPv", "IPv4"], FLAG)
