@@ -39,7 +39,7 @@ class Audit:
     def shortcuts(self) -> pd.DataFrame:
         """`column`, `class`, `score`, `kind` (`lifts` or `separates`) and `identifier`."""
         found = [
-            self.columns[self.columns[kind]].assign(kind=kind, score=self.columns[score])
+            self.columns.assign(kind=kind, score=self.columns[score]).query(kind)
             for kind, score in (("separates", "separation"), ("lifts", "gain"))
         ]
         table = pd.concat(found, ignore_index=True)
@@ -50,6 +50,7 @@ class Audit:
 def examine(options: DataOptions, dataset: Dataset, progress: Progress = silent) -> Audit:
     progress("Counting copies and conflicts", 0, 1)
     data, patterns = dataset.summary, splits.look_alikes(dataset)
+    records = dataset.blocks if dataset.records is None else dataset.records
     class_rows = np.bincount(dataset.codes)
     train, test = splits.outer_holdout(dataset, options)
     conflicts = audit_conflicts.conflict_table(patterns, dataset.codes, len(class_rows))
@@ -57,11 +58,11 @@ def examine(options: DataOptions, dataset: Dataset, progress: Progress = silent)
     recalls, columns = probe_columns(sample, data.classes, options.seed, options.cores, progress)
     metrics = {
         "rows": data.rows,
-        "repeated_records": _repeats(dataset.records),
+        "repeated_records": _repeats(records),
         "look_alikes": _repeats(patterns),
         "conflicting_rows": int(conflicts.sum()),
         "worst_recall_ceiling": audit_conflicts.worst_recall_ceiling(conflicts, class_rows),
-        "test_share_with_copy": _share_seen(dataset.records, train, test),
+        "test_share_with_copy": _share_seen(records, train, test),
         "test_share_with_look_alike": _share_seen(patterns, train, test),
         "shortcuts": int(columns[["separates", "lifts"]].to_numpy().sum()),
         "sampled_rows": len(sample.y),
@@ -71,7 +72,7 @@ def examine(options: DataOptions, dataset: Dataset, progress: Progress = silent)
     classes = {
         "class": data.classes,
         "rows": class_rows,
-        "records": _distinct_by_class(dataset.records, dataset.codes),
+        "records": _distinct_by_class(records, dataset.codes),
         "distinct": _distinct_by_class(patterns, dataset.codes),
         "test_rows": np.bincount(dataset.codes[test], minlength=len(class_rows)),
         "conflicting_rows": conflicts.sum(axis=0),
@@ -87,11 +88,11 @@ def _sample(options: DataOptions, dataset: Dataset) -> tuple[FlowEncoder, Sample
     rows = drawn.rows
     # The encoder never sees a label, so one fit serves all folds.
     encoder = FlowEncoder.of(dataset).fit(dataset.X)
-    kept = [name for name in dataset.X if name in dataset.kept]
+    kept = dataset.X[list(dataset.overridden)]
     return encoder, Sample(
         X=encoder.transform(dataset.X.iloc[rows]),
         columns=tuple(encoder.columns_),
-        identifiers=pd.concat([dataset.identifiers, dataset.X[kept]], axis=1).iloc[rows],
+        identifiers=pd.concat([dataset.identifiers, kept], axis=1).iloc[rows],
         y=dataset.codes[rows],
         blocks=dataset.blocks[rows],
         class_weights=drawn.weights,

@@ -8,8 +8,12 @@ from scipy.optimize import Bounds, LinearConstraint, milp
 from ids_fs.arrays import Floats, Ints
 from ids_fs.stats.metrics import steering_classes
 
+# These keep the ceiling's program to seconds. Each can only raise it, so it stays an upper bound.
+MAX_CHOICES = 5000
+"""Pairs of pattern and label; the least conflicts beyond these are taken to cost nothing."""
 WHOLE_PATTERNS = 16
-"""How many patterns the ceiling's program assigns whole. Splitting the rest keeps it fast."""
+"""The rows of all other patterns may be shared out between their labels."""
+MAX_NODES = 200
 
 
 def conflict_table(patterns: Ints, codes: Ints, n_classes: int) -> Ints:
@@ -32,8 +36,7 @@ def majority_recalls(conflicts: Ints, class_rows: Ints) -> Floats:
 def worst_recall_ceiling(conflicts: Ints, class_rows: Ints) -> float:
     """No detector's worst-class recall on these rows exceeds this, among classes of fair size.
 
-    A detector gives all rows of a pattern one label. The best choice of labels is an integer
-    program, which can only gain from being allowed to split its lesser patterns.
+    A detector gives all rows of a pattern one label, and the best choice is an integer program.
     """
     judged = steering_classes(class_rows)
     conflicts, class_rows = conflicts[:, judged], class_rows[judged]
@@ -43,9 +46,17 @@ def worst_recall_ceiling(conflicts: Ints, class_rows: Ints) -> float:
     # Patterns with the same counts are interchangeable, so they become one with copies.
     merged = pd.DataFrame(conflicts).value_counts()
     shares, copies = merged.index.to_frame().to_numpy() / class_rows, merged.to_numpy()
+    at_stake = copies * (shares.sum(axis=1) - shares.max(axis=1))
+    order = np.argsort(-at_stake, kind="stable")
+    gravest = order[np.count_nonzero(shares[order], axis=1).cumsum() <= MAX_CHOICES]
+    best_accuracy = majority_recalls(conflicts, class_rows) @ class_rows / class_rows.sum()
+    return float(min(best_accuracy, _best_worst_recall(shares[gravest], copies[gravest])))
+
+
+def _best_worst_recall(shares: Floats, copies: Ints) -> float:
+    """`shares` holds the part of each class (across) that one copy of each pattern has."""
     safe = 1 - copies @ shares
     whole = np.argsort(-np.sort(shares)[:, -2], kind="stable")[:WHOLE_PATTERNS]
-
     # The unknowns: how many copies of each pattern get each of its labels, then the worst recall.
     pattern, label = np.nonzero(shares)
     choice, n_choices = np.arange(len(pattern)), len(pattern)
@@ -59,5 +70,6 @@ def worst_recall_ceiling(conflicts: Ints, class_rows: Ints) -> float:
             LinearConstraint(given, ub=copies),
             LinearConstraint(sparse.hstack([-won, np.ones((len(safe), 1))]), ub=safe),
         ],
+        options={"node_limit": MAX_NODES},
     )
     return float(-solution.mip_dual_bound)

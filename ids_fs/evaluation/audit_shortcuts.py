@@ -43,7 +43,7 @@ def probe_columns(
     The rows hold `column`, `class`, `identifier`, `judged`, `separation` and `separates`; for
     identifiers also `recall` with that one added back, its `gain`, and `lifts`.
     """
-    identifiers = list(sample.identifiers)
+    identifiers = list(sample.identifiers.columns)
     honest = [i for i, name in enumerate(sample.columns) if name not in identifiers]
     ranks = _ranks(sample.identifiers)
     # Any new column shifts a tree's recalls a little. Its shuffled twin shows by how much.
@@ -90,7 +90,8 @@ def _pooled_confusions(
     for start in range(0, len(subsets), _TREES_A_STEP):
         counts += list(confusions(lanes, subsets[start : start + _TREES_A_STEP], cores).sum(axis=1))
         progress("Looking for shortcuts", len(counts), len(subsets))
-    return np.array(counts) * weights[:, None]
+    weighted: Floats = np.array(counts) * weights[:, None]
+    return weighted
 
 
 def _evidence(sample: Sample, n_classes: int) -> tuple[Ints, Floats]:
@@ -118,7 +119,8 @@ def _beats(recall: Floats, rival: Floats, rows: Floats) -> Mask:
     """A test of two proportions, which errs on the safe side for two trees on the same rows."""
     pooled = (recall + rival) / 2
     error = np.sqrt(2 * pooled * (1 - pooled) / np.maximum(rows, 1))
-    return recall - rival >= np.maximum(MIN_GAIN, STANDARD_ERRORS * error)
+    beats: Mask = recall - rival >= np.maximum(MIN_GAIN, STANDARD_ERRORS * error)
+    return beats
 
 
 def _long(columns: list[str], classes: tuple[str, ...], **grids: Floats | Mask) -> pd.DataFrame:

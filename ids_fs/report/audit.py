@@ -21,7 +21,7 @@ _CLASS_HEADINGS = {
     "distinct": "Distinct",
     "test_rows": "Test rows",
     "conflicting_rows": "In conflict",
-    "majority_recall": "Recall ceiling",
+    "majority_recall": "Recall by majority",
 }
 
 

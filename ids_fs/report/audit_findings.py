@@ -49,16 +49,17 @@ def _shortcuts(audit: Audit) -> Iterator[Finding]:
     if len(kept := found[found["identifier"] & in_use]):
         text = f"{_described(kept)} Leave out --keep, or a detector learns the testbed."
         yield Finding("Shortcuts in use", "bad", text, _giving_away(kept))
+    if len(left_out := found[~in_use]):
+        text = f"{_described(left_out)} Runs leave identifiers out; distrust results that use them."
+        brief = f"{_listed(left_out['column'].unique())} must stay out"
+        yield Finding("Identifier shortcuts", "warn", text, brief)
     if len(candidates := found[~found["identifier"]]):
         text = (
             f"{_described(candidates)} That can be how the traffic behaves, or only how it was "
             "captured. If it is the capture, use --drop."
         )
-        yield Finding("Telling columns", "warn", text, _giving_away(candidates))
-    if len(left_out := found[~in_use]):
-        text = f"{_described(left_out)} Runs leave identifiers out; distrust results that use them."
-        columns = _listed(left_out["column"].unique())
-        yield Finding("Identifier shortcuts", "warn", text, f"{columns} must stay out")
+        brief = f"a single feature is enough to tell {_listed(candidates['class'].unique())}"
+        yield Finding("Telling features", "warn", text, brief)
 
 
 def _giving_away(shortcuts: pd.DataFrame) -> str:
@@ -71,15 +72,14 @@ def _described(shortcuts: pd.DataFrame) -> str:
     """A clause for each of the first few columns."""
     clauses = []
     for column, found in shortcuts.groupby("column", sort=False):
-        lifted, separated = (found[found["kind"] == kind] for kind in ("lifts", "separates"))
-        gains = (f"{name} by {gain:.3f}" for name, gain in lifted[["class", "score"]].to_numpy())
-        effects = {
-            f"lifts the recall of {_listed(gains)}": len(lifted),
-            f"separates {_listed(separated['class'])} by itself": len(separated),
-        }
-        clauses.append(f"{column} {', and '.join(text for text, n in effects.items() if n)}")
+        lifts = found.loc[found["kind"] == "lifts", ["class", "score"]].to_numpy()
+        if len(lifts):
+            gains = _listed(f"{name} by {gain:.3f}" for name, gain in lifts)
+            clauses.append(f"{column} lifts the recall of {gains}")
+        else:
+            clauses.append(f"{column} separates {_listed(found['class'])} by itself")
     if (more := len(clauses) - _MOST_NAMES) > 0:
-        clauses[_MOST_NAMES:] = [f"the report lists {count(more, 'more column')}"]
+        clauses[_MOST_NAMES:] = [f"and {count(more, 'more column')}"]
     return "; ".join(clauses) + "."
 
 
@@ -93,10 +93,12 @@ def _copies(audit: Audit) -> Finding:
     if not leaked:
         return Finding("Repeated records", "good", f"{text} This split keeps copies on one side.")
     brief = f"{percent(leaked)} of the test rows are copies of training rows"
-    cure = "Use --split records" + ("" if audit.options.test is None else " without --test")
     if leaked < NEGLIGIBLE:
         return Finding("Repeated records", "good", f"{text} Only {brief}.")
-    return Finding("Repeated records", "bad", f"{text} Here {brief}. {cure}.", brief)
+    if audit.options.test is not None:
+        text += f" Here {brief}. A run's unseen/macro_f1 leaves them out."
+        return Finding("Repeated records", "warn", text, brief)
+    return Finding("Repeated records", "bad", f"{text} Here {brief}. Use --split records.", brief)
 
 
 def _conflicts(audit: Audit) -> Finding:

@@ -7,6 +7,7 @@ from matplotlib.colors import PowerNorm
 from ids_fs.report import figures
 from ids_fs.report.figures import BLUE, FAINT, INK, MUTED, ORANGE, WIDTH, Margins
 from ids_fs.report.page import count
+from ids_fs.report.tables import cell
 
 MAX_CLASSES_WITH_COUNTS = 16
 
@@ -41,15 +42,17 @@ def row_shares(confusion: pd.DataFrame) -> pd.DataFrame:
 
 def confusion_figure(confusion: pd.DataFrame) -> bytes:
     """Cells are shaded by their share of the true class, on a scale that shows small errors."""
-    true = [figures.shorten(name, 22) for name in confusion.index]
-    predicted = [figures.shorten(name, 22) for name in confusion.columns]
+    true = [figures.shorten(name) for name in confusion.index]
+    predicted = [figures.shorten(name) for name in confusion.columns]
     room = figures.room_for({*true, *predicted})
     margins = Margins(room + 0.55, 0.15, 0.1, 0.72 * room + 0.55)
     frame = margins.left + margins.right
     cell_width = np.clip((WIDTH - frame) / len(predicted), 0.2, 0.9)
     with_counts = len(predicted) <= MAX_CLASSES_WITH_COUNTS
     if with_counts:
-        cell_width = max(cell_width, figures.room_for([f"{confusion.max(axis=None):,}"], 8) + 0.06)
+        cell_width = max(
+            cell_width, figures.room_for([f"{confusion.to_numpy().max():,}"], 8) + 0.06
+        )
     cell_height = 0.32 if with_counts else 0.17
     figure, axes = figures.new_figure(
         frame + cell_width * len(predicted),
@@ -71,7 +74,7 @@ def confusion_figure(confusion: pd.DataFrame) -> bytes:
     figure.supylabel("True class", y=(box.y0 + box.y1) / 2, size=10, color=MUTED)
     figure.supxlabel("Predicted class", x=(box.x0 + box.x1) / 2, size=10, color=MUTED)
     for row, column in np.argwhere(shares) if with_counts else ():
-        colour = "white" if shares[row, column] > 0.6 else INK
-        text = f"{confusion.iat[row, column]:,}"
+        colour = "white" if shares[row, column] > 0.5 else INK
+        text = cell(confusion.iat[row, column])
         axes.text(column + 0.5, row + 0.5, text, ha="center", va="center", size=8, color=colour)
     return figures.png(figure)

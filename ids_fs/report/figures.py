@@ -71,8 +71,12 @@ def new_figure(
     Without `margins` matplotlib finds the layout, which about doubles the time to draw.
     """
     with rc_context(STYLE):
-        layout = None if margins else "constrained"
-        figure = Figure((width, height), PIXELS_PER_INCH, facecolor="white", layout=layout)
+        figure = Figure(
+            (width, height),
+            PIXELS_PER_INCH,
+            facecolor="white",
+            layout=None if margins else "constrained",
+        )
         FigureCanvasAgg(figure)
         if margins:
             subplots["gridspec_kw"] = _grid(margins, width, height, rows, columns)

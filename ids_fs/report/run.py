@@ -70,7 +70,7 @@ def _stack(by_fold: dict[int, pd.DataFrame]) -> pd.DataFrame:
 def _subset_record(result: RunResult) -> dict[str, Any]:
     return {
         "unit": result.config.unit,
-        "columns": result.detector.required_columns if result.detector else result.subset.features,
+        "columns": result.subset.columns,
         **_choice(result.subset),
         "folds": [{"fold": i, **_choice(subset)} for i, subset in enumerate(result.fold_subsets)],
     }

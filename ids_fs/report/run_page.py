@@ -22,7 +22,7 @@ _OTHER_SCORES = {
     "weighted_f1": "Weighted F1",
     "macro_precision": "Macro precision",
     "mcc": "Matthews correlation",
-    "unseen/share": "Share of test rows without a look-alike in training",
+    "unseen/share": "Share of rows without a look-alike",
     "unseen/macro_f1": "Macro-F1 on those rows",
 }
 _COSTS = {

@@ -16,7 +16,7 @@ SCORES = {"macro_f1": "Macro-F1", "worst_class_recall": "Worst-class recall"}
 ZOOM = pd.Series({"macro_f1": 0.02, "worst_class_recall": 0.1})
 """How far below the pick a subset may score and still be in view."""
 
-_PICK: dict[str, Any] = {"marker": "o", "s": 150, "fc": "none", "ec": ORANGE, "lw": 2.2}
+_PICK: dict[str, Any] = {"marker": "o", "fc": "none", "ec": ORANGE, "lw": 2.2}
 _MARGINS = Margins(top=0.65, between=0.7)
 
 
@@ -36,9 +36,10 @@ def front_figure(search: SearchRecord, unit: str) -> bytes:
     plane = panels[0, 0]
     _plot(plane, search.archive, "Other subsets", s=7, color=FAINT, alpha=0.6, lw=0)
     _plot(plane, front, "Front", s=34, color=BLUE, ec="white", lw=0.6)
-    _plot(plane, pick, f"Pick: {count(pick['n_features'].iloc[0], unit)}", **_PICK)
+    _plot(plane, pick, f"Pick: {count(pick['n_features'].iloc[0], unit)}", s=150, **_PICK)
     _plot(plane, reference, f"All {unit}s", marker="*", s=170, color=INK, ec="white", lw=0.6)
-    _zoom(plane, pd.concat([_near(front, pick), reference]), "Training scores, near the pick")
+    shown = _near(front, pick) if by_size else front
+    _zoom(plane, pd.concat([shown, reference]), "Training scores" + ", near the pick" * by_size)
     _legend(figure, plane)
     if by_size:
         _plot_sizes(panels[0, 1], front, unit)
@@ -46,11 +47,12 @@ def front_figure(search: SearchRecord, unit: str) -> bytes:
 
 
 def _plot_sizes(axes: Axes, front: pd.DataFrame, unit: str) -> None:
+    pick = front[front["picked"]]
     best = front.groupby("n_features")[list(SCORES)].max().cummax()
     for (score, label), colour in zip(SCORES.items(), (BLUE, GREEN), strict=True):
         axes.plot(best[score], color=colour, marker=".", label=label)
-    axes.axvline(front.loc[front["picked"], "n_features"].iloc[0], color=ORANGE, lw=1.2, zorder=1)
-    axes.set(xlabel=f"{unit.capitalize()}s", ylim=(-0.03, 1.03))
+        axes.scatter(pick["n_features"], pick[score], s=90, zorder=3, **_PICK)
+    axes.set(xlabel=f"{unit.capitalize()}s", ylim=(-0.04, 1.04))
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.legend(loc="lower right", fontsize=8, edgecolor="none", handlelength=1.2, framealpha=1)
     _title(axes, "Best training score by size")
@@ -84,7 +86,7 @@ def front_scores_figure(scores: pd.DataFrame) -> bytes:
     _plot(axes, searched, "Search tree, training folds", s=34, color=BLUE, ec="white", lw=0.6)
     _plot(axes, final, "Classifier, held-out rows", marker="s", s=30, color=GREEN, ec="white")
     ends_of_pick = pd.concat([searched, final]).query("picked")
-    _plot(axes, ends_of_pick, "Pick", **_PICK)
+    _plot(axes, ends_of_pick, "Pick", s=150, **_PICK)
     near = _near(searched, searched[searched["picked"]])
     shown = pd.concat([near, final[final["features"].isin(near["features"])]])
     _zoom(axes, shown, "From training folds to held-out rows, near the pick")
@@ -107,7 +109,7 @@ def _zoom(axes: Axes, shown: pd.DataFrame, title: str) -> None:
     xlim, ylim = zip(low - padding, high + padding, strict=True)
     axes.set(xlim=xlim, ylim=ylim)
     for axis, label in zip((axes.xaxis, axes.yaxis), SCORES.values(), strict=True):
-        ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(*axis.get_view_interval())
+        ticks = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(*axis.get_view_interval())
         start, end = axis.get_view_interval()
         axis.set_ticks([tick for tick in ticks if max(start, 0) <= round(tick, 9) <= min(end, 1)])
         axis.set_label_text(label)

@@ -82,5 +82,5 @@ def to_latex(frame: pd.DataFrame, digits: int = 3) -> str:
 
 def _lines(frame: pd.DataFrame, digits: int) -> Iterable[list[str]]:
     """The header and each row, with every cell on one line."""
-    for row in (frame.columns, *frame.itertuples(index=False, name=None)):
+    for row in (tuple(frame.columns), *frame.itertuples(index=False, name=None)):
         yield [" ".join(cell(value, digits).split()) for value in row]
