@@ -103,7 +103,13 @@ def folder() -> Path:
 @contextmanager
 def new_parcel() -> Iterator[Parcel]:
     """An empty parcel, which outlives the block only if it is sealed."""
-    folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Results are first written to {folder()}, which cannot be made ({error.strerror}). "
+            "Set XDG_STATE_HOME to a folder that you can write to."
+        ) from None
     parcel = Parcel(folder() / uuid4().hex)
     with parcel.held():
         parcel.artifacts.mkdir(parents=True)

@@ -8,15 +8,18 @@ from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 from mlflow import MlflowClient
-
-PREFIX = "sqlite:///"
+from sqlalchemy import make_url
 
 
 def database_file(uri: str) -> Path | None:
     """The file behind a SQLite store's URI; None for any other store."""
-    if not uri.startswith(PREFIX):
-        return None
-    return Path(uri.removeprefix(PREFIX).partition("?")[0]).absolute()
+    database = make_url(uri).database if uri.startswith("sqlite:///") else None
+    return Path(database).absolute() if database else None
+
+
+def uri_of(database: Path, like: str = "sqlite://") -> str:
+    """A file's URI, escaped as SQLAlchemy expects, with the settings of the URI it is `like`."""
+    return make_url(like).set(database=database.as_posix()).render_as_string()
 
 
 def create_if_missing(database: Path) -> None:
@@ -41,6 +44,6 @@ def _build(target: Path) -> None:
     # MLflow keeps its file open for good, so the store is a copy of that file.
     with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         built = Path(folder, "mlflow.db")
-        MlflowClient(f"{PREFIX}{built}").search_experiments(max_results=1)
+        MlflowClient(uri_of(built)).search_experiments(max_results=1)
         with closing(sqlite3.connect(built)) as source, closing(sqlite3.connect(target)) as copy:
             source.backup(copy)

@@ -14,6 +14,7 @@ import mlflow
 import requests
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
+from sqlalchemy import NullPool, create_engine
 
 from ids_fs.errors import InputError
 from ids_fs.tracking import schema, sqlite
@@ -21,7 +22,7 @@ from ids_fs.tracking.errors import StoreError, StoreUnreachable
 from ids_fs.tracking.interrupts import within
 from ids_fs.tracking.redaction import redact
 
-PATIENCE_SECONDS = 5
+PATIENCE_SECONDS = 4
 LOCAL_UI = "http://127.0.0.1:5000"
 _DATABASES = ("postgresql", "mysql", "mssql")
 # MLflow's own settings wait four minutes for a dead server, and print the URI with its password.
@@ -152,8 +153,6 @@ class Store:
             requests.get(f"{self.address}/health", timeout=PATIENCE_SECONDS + 1)
 
     def _open_database(self) -> None:
-        from sqlalchemy import NullPool, create_engine
-
         create_engine(self.uri, poolclass=NullPool).connect().close()
 
 
@@ -168,10 +167,7 @@ def connect(uri: str | None = None) -> Store:
         os.environ.setdefault(name, value)
     uri = uri or mlflow.get_tracking_uri()
     database = sqlite.database_file(uri)
-    if database is not None:
-        _, mark, query = uri.partition("?")
-        uri = f"{sqlite.PREFIX}{database}{mark}{query}"
-    store = Store(uri)
+    store = Store(sqlite.uri_of(database, like=uri) if database else uri)
     if store.is_server and "@" in "".join(urlsplit(uri)[2:]):
         # Libraries would take part of such a password for the host, and print it.
         raise StoreError("Percent-encode the password in MLFLOW_TRACKING_URI.")

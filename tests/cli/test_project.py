@@ -45,13 +45,16 @@ def test_the_launchers_run_becomes_the_run_and_its_config_reproduces_it(store, t
 
 
 @pytest.mark.integration
-def test_ctrl_c_under_the_launcher_marks_the_run_killed(store, flows_file):
+def test_ctrl_c_under_the_launcher_ends_the_run_incomplete(store, flows_file):
     command = launch("nsga2", data=flows_file, generations=100_000, jobs=1)
     with started("setsid", *command) as process:
         assert any(line.startswith("Selecting") for line in process.stderr)
         os.killpg(process.pid, signal.SIGINT)
-        finish(process)
-    assert [run.info.status for run in all_runs(store)] == ["KILLED"]
+        result = finish(process)
+    [run] = all_runs(store)
+    assert run.info.status in ("KILLED", "FAILED")  # The launcher writes FAILED over our KILLED.
+    assert schema.COMPLETE_TAG not in run.data.tags
+    assert "Traceback" not in result.stderr
 
 
 @pytest.mark.integration

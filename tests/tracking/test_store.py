@@ -1,4 +1,5 @@
 import json
+import shutil
 import socket
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -9,6 +10,7 @@ import pytest
 
 from ids_fs.tracking import store as store_module
 from ids_fs.tracking.errors import StoreError, StoreUnreachable
+from ids_fs.tracking.sqlite import database_file
 from ids_fs.tracking.store import Store, connect
 
 
@@ -55,6 +57,20 @@ def test_a_file_that_is_no_store_is_refused_and_left_alone(tmp_path):
     with pytest.raises(StoreError, match="not a database"):
         connect(f"sqlite:///{file}")
     assert file.read_text().startswith("not a database, but precious")
+
+
+@pytest.mark.parametrize("uri", [None, "sqlite:///mlflow.db?timeout=20"])
+def test_a_store_is_found_in_a_folder_of_any_name(store, tmp_path, monkeypatch, uri):
+    store.experiment_id("made before")
+    folder = tmp_path / "é %41 #?"
+    folder.mkdir()
+    shutil.copy(database_file(store.uri), folder)
+    monkeypatch.chdir(folder)
+    monkeypatch.delenv("MLFLOW_TRACKING_URI")
+    moved = connect(uri)
+    assert moved.client.get_experiment_by_name("made before")
+    assert moved.ui_command == "mlflow ui"
+    assert list(tmp_path.iterdir()) == [folder]
 
 
 def test_links_and_repr_hold_no_password():

@@ -73,6 +73,14 @@ def test_bad_input_leaves_no_run(store):
     assert not all_runs(store)
 
 
+def test_an_outbox_that_cannot_be_made_is_reported_before_any_work(store, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "file"))
+    with pytest.raises(InputError, match="XDG_STATE_HOME"):
+        write(store)
+    assert not all_runs(store)
+
+
 def test_the_launchers_run_is_adopted_once_and_its_git_login_removed(store, monkeypatch):
     remote = {"mlflow.source.git.repoURL": "https://me:s3cret@host/repo.git"}
     launched = store.client.create_run("0", tags=remote).info.run_id
@@ -125,6 +133,18 @@ def test_ctrl_c_during_the_upload_keeps_the_result(store, monkeypatch):
     assert all_runs(store)[0].info.status == "KILLED"
     upload()
     assert_whole(store, *all_runs(store))
+
+
+def test_a_damaged_result_does_not_hold_up_the_others(store, monkeypatch):
+    break_once(monkeypatch, "log_artifacts")
+    with pytest.raises(NotUploaded):
+        write(store)
+    damaged = outbox.folder() / "0"
+    damaged.mkdir()
+    (damaged / "manifest.json").write_text('{"format": 2}')
+    uploads = upload()
+    assert (len(uploads.sent), list(uploads.left)) == (1, [str(damaged)])
+    assert damaged.exists()
 
 
 def test_upload_leaves_a_running_process_alone(store):
