@@ -46,9 +46,6 @@ _LIGHTGBM = {
     "num_leaves": 48,
     "reg_lambda": 1.0,
     "max_bin": 1023,
-    # Rows are merged, so limits on their number would bar splits between a few heavy ones.
-    # `min_child_weight` counts copies, and guards the leaves instead.
-    "min_child_samples": 0,
     "min_data_in_bin": 1,
     # Together, these three make the model independent of the number of threads.
     "deterministic": True,
@@ -143,6 +140,9 @@ def fit_classifier(config: RunConfig, X: Floats, y: Ints) -> Estimator:
     classifier = _build(config, y)
     if recipe.merges_copies and _COUNTS_ROWS.isdisjoint(config.classifier_params):
         first, inverse = distinct_rows(X, y)
+        if config.classifier == "lightgbm":
+            # It counts merged rows; unscaled, this would bar any split among a few heavy ones.
+            classifier.min_child_samples = classifier.min_child_samples * len(first) // len(y)
         X, y, weights = X[first], y[first], np.bincount(inverse, weights).astype(np.float64)
     try:
         with thread_limits(config.cores):

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -90,6 +91,6 @@ def out_of_fold(config: RunConfig, X: Floats, y: Ints, folds: list[Fold]) -> tup
 
 
 def _threshold_notes(counts: Ints, classes: Sequence[str]) -> tuple[str, ...]:
-    untuned = ", ".join(classes[code] for code in np.flatnonzero(~steering_classes(counts)))
+    untuned = ", ".join(compress(classes, ~steering_classes(counts)))
     note = f"With under {MIN_CLASS_ROWS} rows to tune on, no threshold was set for: {untuned}."
     return (note,) if untuned else ()

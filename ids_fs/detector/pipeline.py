@@ -36,8 +36,9 @@ class Detector:
 
     def predict(self, flows: pd.DataFrame, cores: int | None = None) -> NDArray[np.object_]:
         """Each flow's class name, worked out on all cores unless told otherwise."""
-        names: NDArray[np.object_] = np.array(self.classes, dtype=object)
-        return names.take(self._scores(flows, cores).argmax(axis=1))
+        best = self._scores(flows, cores).argmax(axis=1)
+        names: NDArray[np.object_] = np.array(self.classes, dtype=object)[best]
+        return names
 
     def predict_proba(self, flows: pd.DataFrame, cores: int | None = None) -> Floats:
         """Class probabilities times the decision weights, scaled to add up to 1 for each flow."""

@@ -49,7 +49,8 @@ def undersample(X: Floats, y: Ints, seed: int) -> tuple[Floats, Ints]:
     from imblearn.under_sampling import RandomUnderSampler
 
     counts = np.bincount(y)
-    sizes = dict(enumerate(np.minimum(counts, _undersampled_size(counts)).tolist()))
+    size = _undersampled_size(counts)
+    sizes = dict.fromkeys(np.flatnonzero(counts > size).tolist(), size)
     X, y = RandomUnderSampler(sampling_strategy=sizes, random_state=seed).fit_resample(X, y)
     return X, y
 

@@ -15,7 +15,7 @@ from ids_fs.detector.copies import distinct_rows
 from ids_fs.search.sampling import subsample
 from ids_fs.stats.metrics import Counts, macro_f1, steering_classes, worst_class_recall
 
-MARGIN = 0.35
+MARGIN = 0.25
 """How far the shifts move the log odds of any two classes, each way."""
 STEP = 0.1
 REACH = 7.0
@@ -48,13 +48,13 @@ def tune_weights(probabilities: Floats, y: Ints, recall_weight: float, seed: int
     log_weights = np.zeros(n_classes)
     for _ in range(MAX_SWEEPS):
         before = log_weights.copy()
-        for code in np.flatnonzero(steering):
+        for code in np.flatnonzero(steering).tolist():
             offsets = shifts + np.where(np.arange(n_classes) == code, 0, log_weights)
-            scores = sum(
+            scores = [
                 _objective(_confusions(rows, offset, code), steering, recall_weight)
                 for offset in offsets
-            )
-            log_weights[code] = _GRID[np.argmax(scores / len(shifts) - SHRINKAGE * _GRID**2)]
+            ]
+            log_weights[code] = _GRID[np.argmax(np.mean(scores, axis=0) - SHRINKAGE * _GRID**2)]
         if np.array_equal(before, log_weights):
             break
     return np.exp(log_weights)

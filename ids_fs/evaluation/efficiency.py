@@ -12,7 +12,7 @@ from ids_fs.detector.classifiers import thread_limits
 from ids_fs.detector.storage import stored_bytes
 from ids_fs.evaluation.result import RunResult
 
-BATCH_FLOWS = 4096
+BATCH_FLOWS = 2048
 TIMING_SECONDS = 0.1
 """Each timing repeats until it has used this long."""
 

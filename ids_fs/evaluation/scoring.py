@@ -10,16 +10,7 @@ from ids_fs.data import splits
 from ids_fs.data.dataset import Dataset, DataSummary
 from ids_fs.evaluation.result import HeldOut
 from ids_fs.stats import metrics
-
-OVERALL = (
-    metrics.macro_f1,
-    metrics.worst_class_recall,
-    metrics.accuracy,
-    metrics.balanced_accuracy,
-    metrics.weighted_f1,
-    metrics.macro_precision,
-    metrics.mcc,
-)
+from ids_fs.stats.metrics import OVERALL
 
 
 def score(dataset: Dataset, folds: Sequence[Fold], predicted: Sequence[Ints]) -> HeldOut:
@@ -27,7 +18,9 @@ def score(dataset: Dataset, folds: Sequence[Fold], predicted: Sequence[Ints]) ->
     classes = pd.Index(dataset.summary.classes)
     rows = _test_rows(dataset, folds, predicted)
     by_fold = [fold_rows for _, fold_rows in rows.groupby("fold")]
-    confusions = np.stack([_confusion(fold_rows, len(classes)) for fold_rows in by_fold])
+    confusions: metrics.Counts = np.stack(
+        [_confusion(fold_rows, len(classes)) for fold_rows in by_fold]
+    )
     fold_table = [
         {"fold": number, "n_train": len(train), "n_test": len(test)}
         | _fold_metrics(confusions[number], dataset.summary)

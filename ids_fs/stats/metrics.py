@@ -81,6 +81,18 @@ def mcc(confusion: Counts) -> Floats:
     return _ratio(covariance, np.sqrt(np.maximum(spread, 0)))
 
 
+OVERALL = (
+    macro_f1,
+    worst_class_recall,
+    accuracy,
+    balanced_accuracy,
+    weighted_f1,
+    macro_precision,
+    mcc,
+)
+"""The scores that every run logs, under these functions' names."""
+
+
 def wilson_interval(share: Floats, n_rows: Floats) -> tuple[Floats, Floats]:
     """The 95% interval of a share of independent rows, whose number need not be whole."""
     z_squared = NormalDist().inv_cdf(0.975) ** 2
@@ -91,7 +103,8 @@ def wilson_interval(share: Floats, n_rows: Floats) -> tuple[Floats, Floats]:
 
 
 def _hits(confusion: Counts) -> Counts:
-    return np.diagonal(confusion, axis1=-2, axis2=-1)
+    hits: Counts = confusion.diagonal(axis1=-2, axis2=-1)
+    return hits
 
 
 def _judged(confusion: Counts, classes: Mask | None = None) -> Mask:

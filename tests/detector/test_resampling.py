@@ -68,6 +68,7 @@ def test_smote_stops_at_its_limit(monkeypatch):
         ([500, 90, 40], [40, 40, 40], False),
         ([500, 90, 1], [90, 90, 1], True),
         ([500, 1], [20, 1], True),
+        ([40, 40], [40, 40], False),
         ([9, 4], [9, 4], True),
     ],
 )
