@@ -17,7 +17,7 @@ from scipy.special import ndtri
 from ids_fs.report.tables import to_markdown
 from ids_fs.stats.bootstrap import Bootstrap, bootstrap_test
 from ids_fs.stats.metrics import confusion, macro_f1, worst_class_recall
-from ids_fs.stats.significance import ALPHA, fold_test
+from ids_fs.stats.significance import ALPHA, fold_test, overlap
 from ids_fs.stats.stability import nogueira, nogueira_interval
 
 SCORES = {"macro-F1": macro_f1, "worst-class": worst_class_recall}
@@ -87,7 +87,8 @@ class Folds:
             self._confusions(y, tests, n, lift, rng)
             for n, lift in zip(self.seeds, (gain, 0), strict=True)
         )
-        ratio = np.mean(tests) / (1 - np.mean(tests))
+        share = np.mean(tests)
+        ratio = overlap(share / (1 - share), round(share * min(self.rows)))
         return {
             name: fold_test(score(a), score(b), ratio, paired_seeds=False).p
             for name, score in SCORES.items()
@@ -132,6 +133,7 @@ DESIGNS = {
     "One split, the same 10 seeds": OneSplit(seeds=(10, 10), paired=True, seed_effect=0.2),
     "5 folds x 2": Folds(),
     "5 folds x 2, a class of 10 rows": Folds(rows=(300, 200, 200, 10)),
+    "5 folds x 2, a class of 25 rows": Folds(rows=(300, 200, 200, 25)),
     "3 folds x 1": Folds(folds=3, repeats=1),
     "5 folds x 2, 3 seeds against 3 others": Folds(seeds=(3, 3), seed_effect=0.2),
     "5 folds x 2, 1 seed against 5": Folds(seeds=(1, 5), seed_effect=0.2),
@@ -179,7 +181,7 @@ def coverage(selector, trials, runs=5):
     return {"True index": truth, "Coverage": covered, "Mean width": np.mean(high - low)}
 
 
-def main(trials=2000):
+def main(trials=1000):
     rates = {
         name: {
             **rejections(design, trials).add_prefix("False positives, "),

@@ -14,7 +14,6 @@ import pandas as pd
 from mlflow.entities import Metric, Param, RunTag
 
 from ids_fs.config.run import WRAPPERS, RunConfig
-from ids_fs.evaluation.scoring import OVERALL
 from ids_fs.stats import metrics
 from ids_fs.tracking import schema
 from ids_fs.tracking.reader import RunRecord
@@ -67,6 +66,10 @@ def synthetic_run(
         values |= stored
         sizes = {"fold": folds, "n_train": 4 * len(true), "n_test": len(true)}
         pd.DataFrame(sizes).join(scores).to_csv(folder / schema.FOLDS, index=False)
+        support = np.bincount(true) * (config.folds if nested else 1)
+        pd.DataFrame({"class": classes, "support": support}).to_csv(
+            folder / schema.PER_CLASS, index=False
+        )
         _predictions(true, predicted, pd.Index(classes)).to_parquet(folder / schema.PREDICTIONS)
     if selector in WRAPPERS:
         _front(stored).to_csv(folder / schema.PARETO_FRONT, index=False)
@@ -101,7 +104,7 @@ def log(store, run, experiment=None):
 
 def _scores(confusion, classes):
     recalls = dict(zip(classes, metrics.recalls(confusion), strict=True))
-    overall = {score.__name__: float(score(confusion)) for score in OVERALL}
+    overall = {score.__name__: float(score(confusion)) for score in metrics.OVERALL}
     overall["false_alarm_rate"] = 1 - recalls["normal"]
     return overall | {f"recall/{name}": recall for name, recall in recalls.items()}
 

@@ -79,14 +79,15 @@ def _wrapped(sentences: list[str]) -> str:
     width = min(shutil.get_terminal_size((100, 0)).columns, 120)
     lines = "\n".join(sentence.replace("\n", "\n  ") for sentence in sentences).splitlines()
     return "\n".join(
-        textwrap.fill(line, width, subsequent_indent="    ", break_on_hyphens=False)
-        for line in lines
+        textwrap.fill(line, width, subsequent_indent="  ", break_on_hyphens=False) for line in lines
     )
 
 
 def _aligned(table: "pd.DataFrame") -> str:
     from ids_fs.report.tables import cell
 
-    rows = [list(map(cell, row)) for row in (table.columns, *table.itertuples(index=False))]
+    rows = [
+        list(map(cell, row)) for row in [table.columns.tolist(), *table.to_numpy(object).tolist()]
+    ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)

@@ -14,6 +14,7 @@ from ids_fs.comparison.testing import run_tests
 from ids_fs.config.base import did_you_mean
 from ids_fs.config.compare import CompareOptions
 from ids_fs.errors import InputError
+from ids_fs.stats.significance import TINY_CLASS_ROWS
 from ids_fs.tracking import schema
 from ids_fs.tracking.reader import RunRecord
 from ids_fs.tracking.reader_artifacts import Artifacts, Damaged
@@ -94,8 +95,13 @@ def _no_baseline(baseline: str, groups: Sequence[Group], skipped: Mapping[str, s
 def _section(evidence: Evidence, options: CompareOptions) -> Section:
     keys = {metric: _key(metric, evidence) for metric in options.metric or HEADLINE}
     metrics = tuple(dict.fromkeys(filter(None, keys.values())))
-    absent = [metric for metric in options.metric if not keys[metric]]
+    notes = [f"These runs have no {metric}." for metric in options.metric if not keys[metric]]
     tests, rank_tests, friedman = run_tests(evidence, metrics, options.margin)
+    if evidence.overlap > evidence.test_ratio and (tests["test"] == "corrected_t").any():
+        notes.append(
+            f"A class has under {TINY_CLASS_ROWS} test rows a fold, so the t-test's correction "
+            "is doubled."
+        )
     scores = summaries.scores_by_unit(evidence)
     means = summaries.means(scores)
     recalls = means.pivot(index="method", columns="metric", values="mean")
@@ -116,7 +122,7 @@ def _section(evidence: Evidence, options: CompareOptions) -> Section:
         recalls=recalls.rename(columns=evidence.classes),
         recall_changes=summaries.recall_changes(evidence),
         fronts=evidence.fronts,
-        notes=tuple(f"These runs have no {metric}." for metric in absent),
+        notes=tuple(notes),
     )
 
 

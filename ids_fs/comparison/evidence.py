@@ -11,6 +11,7 @@ import pandas as pd
 
 from ids_fs.comparison.pairing import HEADLINE, Group, by, split_of
 from ids_fs.config.run import WRAPPERS
+from ids_fs.stats.significance import overlap
 from ids_fs.tracking import schema
 from ids_fs.tracking.reader import RunRecord
 from ids_fs.tracking.reader_artifacts import Artifacts, Choice, Damaged, Predictions
@@ -30,6 +31,8 @@ class Evidence:
     """The same with a row for each outer fold; under nested cv, only the held-out metrics."""
     test_ratio: float
     """Test rows for each training row; 0 where no test needs it."""
+    overlap: float
+    """The ratio by which the t-test is corrected."""
     predictions: dict[RunRecord, Predictions]
     """Of the runs on the only split that some method shares with the baseline."""
     choices: dict[RunRecord, list[Choice]]
@@ -48,13 +51,15 @@ def gather(group: Group, artifacts: Artifacts) -> Evidence:
     by_run = _table(keys, [dict(run.metrics) for run in runs])
     classes = _classes(group.first, by_run.columns.tolist())
     nested = group.protocol == "cv"
+    test_ratio, rarest = _fold_sizes(group, artifacts)
     selecting = [run for run in runs if run.tags[schema.SELECTOR_TAG] != "all"]
     return Evidence(
         group=group,
         classes=classes,
         by_run=by_run,
         by_fold=_fold_table(runs, keys, classes, artifacts) if nested else by_run,
-        test_ratio=_test_ratio(group, artifacts),
+        test_ratio=test_ratio,
+        overlap=overlap(test_ratio, rarest),
         predictions=_predictions(group, artifacts) if group.protocol == "holdout" else {},
         choices=dict(zip(selecting, artifacts.choices(selecting), strict=True)),
         fronts=_fronts(group, artifacts),
@@ -116,12 +121,16 @@ def _fold_table(
     return table.drop(columns=["fold", "n_train", "n_test"]).rename(columns=stored)
 
 
-def _test_ratio(group: Group, artifacts: Artifacts) -> float:
+def _fold_sizes(group: Group, artifacts: Artifacts) -> tuple[float, float]:
+    """Test rows for each training row, and the rarest class's test rows in a fold."""
     examples = [own[0] for own in by(split_of, group.methods[group.baseline]).values()]
     if group.protocol == "train" or (group.protocol == "holdout" and len(examples) == 1):
-        return 0.0
+        return 0.0, 0.0
     folds = [fold for table in artifacts.folds(examples) for fold in table]
-    return sum(fold["n_test"] for fold in folds) / sum(fold["n_train"] for fold in folds)
+    ratio = sum(fold["n_test"] for fold in folds) / sum(fold["n_train"] for fold in folds)
+    return ratio, min(artifacts.rarest_supports(examples)) / int(
+        group.first.options.get("folds", 1)
+    )
 
 
 def _predictions(group: Group, artifacts: Artifacts) -> dict[RunRecord, Predictions]:

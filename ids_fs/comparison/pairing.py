@@ -69,7 +69,7 @@ def pair(
     """The groups, and the reason for each run that is in none. The runs' order has no effect."""
     skipped = {run.run_id: flaw for run in runs if (flaw := run.flaw or _missing_score(run))}
     whole = sorted((run for run in runs if run.run_id not in skipped), key=_order)
-    groups = []
+    groups: list[Group] = []
     for peers in by(_data_and_protocol, whole).values():
         name_of = names or _own_names(peers)
         kept = _without_repeats(peers, name_of, skipped)

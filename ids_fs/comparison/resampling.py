@@ -8,9 +8,8 @@ import pandas as pd
 from ids_fs.arrays import Ints
 from ids_fs.comparison.evidence import Evidence, seed_labels
 from ids_fs.comparison.pairing import by, split_of
-from ids_fs.stats import metrics as m
 from ids_fs.stats.bootstrap import Bootstrap, Score, bootstrap_test
-from ids_fs.stats.metrics import recalls
+from ids_fs.stats.metrics import OVERALL, recalls
 from ids_fs.stats.significance import Estimate
 from ids_fs.tracking import schema
 from ids_fs.tracking.reader import RunRecord
@@ -20,7 +19,7 @@ def bootstrap_estimates(
     evidence: Evidence, metrics: Sequence[str]
 ) -> dict[tuple[str, str], Estimate]:
     """By metric and method, for the metrics that predictions alone decide."""
-    estimates = {}
+    estimates: dict[tuple[str, str], Estimate] = {}
     for runs in by(split_of, evidence.predictions).values():
         estimates |= _on_one_split(evidence, runs, metrics)
     return estimates
@@ -64,18 +63,7 @@ def _scores(classes: list[str], evidence: Evidence) -> dict[str, Score]:
     def recall_of(name: str) -> Score:
         return lambda confusion: recalls(confusion)[..., classes.index(name)]
 
-    scores: dict[str, Score] = {
-        score.__name__: score
-        for score in (
-            m.macro_f1,
-            m.worst_class_recall,
-            m.accuracy,
-            m.balanced_accuracy,
-            m.weighted_f1,
-            m.macro_precision,
-            m.mcc,
-        )
-    }
+    scores: dict[str, Score] = {score.__name__: score for score in OVERALL}
     scores |= {key: recall_of(name) for key, name in evidence.classes.items() if name in classes}
     benign = evidence.group.first.tags.get(schema.BENIGN_TAG)
     if benign in classes:
@@ -85,4 +73,4 @@ def _scores(classes: list[str], evidence: Evidence) -> dict[str, Score]:
 
 def _codes(answers: pd.Categorical, classes: list[str]) -> Ints:
     codes = np.array([classes.index(name) for name in answers.categories], dtype=np.int16)
-    return codes[answers.codes]
+    return codes.take(answers.codes)

@@ -130,7 +130,9 @@ class Comparison:
         tables = [
             getattr(section, table).assign(section=section.title) for section in self.sections
         ]
-        filled = [table for table in tables if len(table)] or tables or [pd.DataFrame()]
+        filled: list[pd.DataFrame] = (
+            [table for table in tables if len(table)] or tables or [pd.DataFrame()]
+        )
         return pd.concat(filled, ignore_index=True)
 
 

@@ -81,5 +81,5 @@ def _agreement(features: list[str], masks: Mask, seeds: list[str]) -> dict[str, 
         "ci_low": low,
         "ci_high": high,
         "jaccard": mean_jaccard(masks),
-        "core": [name for name, always in zip(features, masks.all(0), strict=True) if always],
+        "core": [features[position] for position in np.flatnonzero(masks.all(0))],
     }

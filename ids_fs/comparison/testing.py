@@ -34,8 +34,10 @@ SAME = "practically the same"
 UNDETECTED = "no detectable difference"
 NO_VERDICT = "no verdict"
 
-_COSTS = ("n_features", "feature_reduction", "acquisition_cost", "latency_us_per_flow")
-_COSTS += ("model_bytes", "selection_seconds", "fit_seconds", "redundancy")
+_COSTS = (
+    *("n_features", "feature_reduction", "acquisition_cost", "redundancy"),
+    *("latency_us_per_flow", "model_bytes", "selection_seconds", "fit_seconds"),
+)
 
 
 def run_tests(
@@ -88,7 +90,7 @@ def _against_baseline(
         if (metric, name) in resampled:
             row = _estimated("bootstrap", resampled[metric, name])
         elif is_held_out(metric) and len(shared) > 1:
-            row = _over_folds(a, b, evidence.test_ratio)
+            row = _over_folds(a, b, evidence.overlap)
         else:
             row = _ranked(a, b)
         if row:

@@ -1,5 +1,7 @@
 """A section's tables as people read them, on the page, in the terminal and in a paper."""
 
+from typing import Any
+
 import pandas as pd
 
 from ids_fs.comparison.evidence import HYPERVOLUME
@@ -162,6 +164,8 @@ def _against_baseline(section: Section, rows: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _intervals(rows: pd.DataFrame, low: str, high: str) -> list[str]:
+def _intervals(rows: pd.DataFrame, low: str, high: str) -> "pd.Series[Any]":
     ends = zip(rows[low], rows[high], strict=True)
-    return ["" if pd.isna(a) else f"{signed(a)} to {signed(b)}" for a, b in ends]
+    return pd.Series(
+        ["" if pd.isna(a) else f"{signed(a)} to {signed(b)}" for a, b in ends], rows.index
+    )

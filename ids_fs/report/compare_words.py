@@ -56,7 +56,10 @@ def verdict(section: Section) -> list[str]:
             "--metric train_cv/macro_f1 compares the training scores, which are optimistic."
         ]
     sentences = [
-        _sentence(f"{metric_name(str(metric))} against {baseline}", list(_findings(section, tests)))
+        _sentence(
+            f"{metric_name(str(metric))} against the baseline ({baseline})",
+            list(_findings(section, tests)),
+        )
         for metric, tests in section.tests.groupby("metric", sort=False)
     ]
     if section.tests["optimistic"].any() and section.group.flatters(*section.group.methods):

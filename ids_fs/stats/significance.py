@@ -12,6 +12,9 @@ ALPHA = 0.05
 DECIMALS = 12
 """Scores that agree to this many decimals differ only by round-off."""
 
+TINY_CLASS_ROWS = 5
+"""A class with fewer test rows a fold is tiny."""
+
 _FOLD_REPLICATES = 4000
 
 
@@ -93,6 +96,15 @@ def corrected_t(differences: Floats, test_ratio: float, seeds: Sequence[Noise] =
         # Equal differences are common with rare classes, and are worth what a sign test says.
         variance = (round(mean, DECIMALS) / special.stdtrit(folds - 1, 0.5**folds)) ** 2
     return estimate(mean, Noise(variance, folds - 1), seeds)
+
+
+def overlap(test_ratio: float, rarest_test_rows: float) -> float:
+    """The ratio by which to correct: Nadeau and Bengio's, or twice that with a tiny class.
+
+    Every fold learns such a class from nearly the same few rows, so the folds share more luck than
+    the plain correction allows for.
+    """
+    return test_ratio * (2 if rarest_test_rows < TINY_CLASS_ROWS else 1)
 
 
 def fold_test(a: Floats, b: Floats, test_ratio: float, *, paired_seeds: bool) -> Estimate:

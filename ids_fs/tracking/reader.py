@@ -1,7 +1,9 @@
 """Finds runs: their tags, options and metrics come a thousand at a time, never one by one."""
 
+import gc
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -76,7 +78,7 @@ def get_runs(
     experiment_ids, wanted = _experiment_ids(store, experiment), list(dict.fromkeys(run_ids))
     # Only well-formed ids go into a query, in which quotes cannot be escaped.
     quoted = [f"'{run_id}'" for run_id in wanted if re.fullmatch(r"[0-9a-f]{32}", run_id)]
-    found = {}
+    found: dict[str, RunRecord] = {}
     for start in range(0, len(quoted), _IDS_A_QUERY):
         query = f"attributes.run_id IN ({', '.join(quoted[start : start + _IDS_A_QUERY])})"
         runs = _search(store, experiment_ids, f"{where} AND {query}" if where else query)
@@ -124,10 +126,23 @@ def _search(store: Store, experiment_ids: list[str], where: str | None) -> list[
 def _pages(search: Callable[..., Any]) -> Iterator[Any]:
     token = None
     while True:
-        page = search(max_results=PAGE_SIZE, page_token=token)
+        with _collector_paused():
+            page = search(max_results=PAGE_SIZE, page_token=token)
         yield from page
         if not (token := page.token):
             return
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A page is 100,000 new objects, and scanning them for garbage doubles the time to read it."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def _record(run: Run) -> RunRecord:

@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
@@ -21,11 +21,13 @@ from mlflow.artifacts import download_artifacts
 
 from ids_fs.arrays import Ints
 from ids_fs.tracking import schema
-from ids_fs.tracking.errors import StoreError
 from ids_fs.tracking.reader import RunRecord
 from ids_fs.tracking.store import Store
 
 _DOWNLOADS_AT_ONCE = 8
+_UNREADABLE = (ValueError, LookupError, TypeError, OSError, csv.Error, pa.ArrowException)
+
+Item = TypeVar("Item")
 
 
 class Damaged(Exception):
@@ -74,6 +76,10 @@ class Artifacts:
         """Each fold's number, sizes and metrics; recalls go by their class's own name."""
         return self._get(runs, schema.FOLDS, _parse_folds)
 
+    def rarest_supports(self, runs: Sequence[RunRecord]) -> list[int]:
+        """How many rows of its rarest class a run tested."""
+        return self._get(runs, schema.PER_CLASS, _parse_rarest_support)
+
     def fronts(self, runs: Sequence[RunRecord]) -> list[pd.DataFrame]:
         """The objectives of the front from which the final subset was picked."""
         return self._get(runs, schema.PARETO_FRONT, _parse_front)
@@ -81,7 +87,9 @@ class Artifacts:
     def predictions(self, runs: Sequence[RunRecord]) -> list[Predictions]:
         return self._get(runs, schema.PREDICTIONS, self._parse_predictions)
 
-    def _get(self, runs: Sequence[RunRecord], name: str, parse: Callable[[bytes], Any]) -> Any:
+    def _get(
+        self, runs: Sequence[RunRecord], name: str, parse: Callable[[bytes], Item]
+    ) -> list[Item]:
         new = [run for run in runs if (run.run_id, name) not in self._read]
         # Threads only slow down the reading of local files.
         remote = any(local_folder(run.artifact_uri) is None for run in new)
@@ -98,15 +106,7 @@ class Artifacts:
             with self._store.explained(name):
                 content = self._download(run, name)
             return parse(content)
-        except (
-            StoreError,
-            ValueError,
-            LookupError,
-            TypeError,
-            OSError,
-            csv.Error,
-            pa.ArrowException,
-        ):
+        except _UNREADABLE:  # The store's own errors are ValueErrors too.
             return None
 
     def _download(self, run: RunRecord, name: str) -> bytes:
@@ -143,7 +143,7 @@ def _classes(column: pa.ChunkedArray) -> pd.Categorical:
     if column.null_count or not len(column):
         raise ValueError("a class is missing")
     coded = column.dictionary_encode().combine_chunks()
-    return pd.Categorical.from_codes(coded.indices.to_numpy(), pd.Index(coded.dictionary, object))
+    return pd.Categorical.from_codes(coded.indices.to_numpy(), coded.dictionary.to_pylist())
 
 
 def _parse_choices(content: bytes) -> list[Choice]:
@@ -162,8 +162,12 @@ def _parse_folds(content: bytes) -> list[dict[str, float]]:
     return folds
 
 
+def _parse_rarest_support(content: bytes) -> int:
+    return int(pd.read_csv(io.BytesIO(content))["support"].min())
+
+
 def _parse_front(content: bytes) -> pd.DataFrame:
     fronts = pd.read_csv(io.BytesIO(content))
     # Under nested cv, the last fit has the lowest number.
-    final = fronts[fronts["fold"] == fronts["fold"].min()]
+    final: pd.DataFrame = fronts[fronts["fold"] == fronts["fold"].min()]
     return final[["macro_f1", "worst_class_recall"]].astype(np.float64)

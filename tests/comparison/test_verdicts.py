@@ -48,6 +48,14 @@ def test_shared_folds_get_the_corrected_t_beside_the_naive_tests(make, compare):
     assert summary == pytest.approx({"mean": a.mean(), "std": a.std()})
 
 
+def test_a_tiny_class_doubles_the_correction(make, compare):
+    runs = [make(selector, protocol="cv", rows=30) for selector in ("all", "mi")]
+    b, a = (pd.read_csv(folder_of(run) / schema.FOLDS)["macro_f1"] for run in runs)
+    comparison = compare(runs)
+    assert comparison.tests["p"][0] == pytest.approx(nadeau_bengio(a - b, ratio=1 / 2))
+    assert "doubled" in cautions(comparison.sections[0])[0]
+
+
 def test_crossed_seeds_are_averaged_within_each_split(make, compare):
     runs = [
         [
