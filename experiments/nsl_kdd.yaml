@@ -1,16 +1,17 @@
 # The frontier paper's Table 10. It does not state its six seeds.
+# Reduced from the paper, for time: SMOTE runs on three of the six splits.
 name: nsl_kdd
 defaults: {data: nsl_kdd, split: random, unit: encoded, selector: all}
 
 steps:
   forest:
-    remedy: [none, class_weight, smote, undersample]
+    remedy: [none, class_weight, undersample]
     split_seed: [0, 1, 2, 3, 4, 5]
     published:
       - {remedy: none, macro_f1: 0.931, recall/u2r: 0.562}
       - {remedy: class_weight, macro_f1: 0.919, recall/u2r: 0.479}
-      - {remedy: smote, macro_f1: 0.949, recall/u2r: 0.677}
       - {remedy: undersample, macro_f1: 0.645, recall/u2r: 0.979}
+  smote: {remedy: smote, split_seed: [0, 1, 2], published: {macro_f1: 0.949, recall/u2r: 0.677}}
   full: {split_seed: 0}
   mi:
     selector: mi
@@ -25,7 +26,7 @@ steps:
 comparisons:
   - title: "Table 10: remedies over repeated splits"
     note: A split has about 16 u2r test rows, so one row moves that recall by 0.06.
-    steps: [forest]
+    steps: [forest, smote]
     baseline: forest
     metrics: [macro_f1, recall/u2r]
     figures: [boxplots]

@@ -95,8 +95,8 @@ def _expand(
     for name in STUDY_WIDE:
         if name in own or name in axes:
             raise InputError(f"{name} holds for the whole study. Give one value, under defaults.")
-    for values in product(*axes.values()):
-        point = dict(zip(axes, values, strict=True))
+    for combination in product(*axes.values()):
+        point = dict(zip(axes, combination, strict=True))
         chosen = options | point
         # A data option of the step's own also picks among an earlier step's runs.
         pinned = {name: chosen[name] for name in own if name in DataOptions.model_fields}

@@ -14,8 +14,8 @@ from ids_fs.config.study import Comparison, Study
 from ids_fs.config.study_plan import PlannedRun
 from ids_fs.errors import InputError
 from ids_fs.evaluation.protocols import COSTS
-from ids_fs.evaluation.scoring import OVERALL
 from ids_fs.report.tables import cell
+from ids_fs.stats.metrics import OVERALL
 from ids_fs.tracking.schema import RECALL_PREFIX
 
 STABILITY = ("nogueira", "jaccard")
@@ -93,9 +93,8 @@ def tested(metrics: Sequence[str]) -> list[str]:
 
 def front_means(scores: pd.DataFrame) -> dict[str, float]:
     """The `front/...` metrics, from a run's front_scores.csv."""
-    means = scores.groupby(["learner", "rows"])[list(HEADLINE)].mean().stack()
-    names: Any = means.index
-    return {"/".join(("front", *name)): mean for name, mean in zip(names, means, strict=True)}
+    means: Any = scores.groupby(["learner", "rows"])[list(HEADLINE)].mean().stack()
+    return {"/".join(("front", *name)): mean for name, mean in means.items()}
 
 
 def beside_published(

@@ -62,12 +62,12 @@ def check_data(
     invocation = uuid4().hex
     sources = {run: Source.of(run.config, invocation) for run in runs}
     distinct = list(dict.fromkeys(sources.values()))
-    inputs = {}
+    inputs: dict[PlannedRun, Input] = {}
     for done, source in enumerate(distinct):
         progress("Checking the data", done, len(distinct))
         inputs |= _check_source(store, source, [run for run in runs if sources[run] == source])
     _check_classes(study, inputs)
-    return inputs
+    return {run: inputs[run] for run in runs}
 
 
 def _check_source(store: Store, source: Source, runs: list[PlannedRun]) -> dict[PlannedRun, Input]:
