@@ -32,7 +32,7 @@ comparisons:
     note: Copies of a record stay on one side of every split. All use the default forest.
     steps: [plain, all, thresholds, "thresholds: lightgbm", "thresholds: boruta"]
     baseline: plain
-    metrics: [macro_f1, worst_class_recall, p_adjusted/worst_class_recall, n_features, nogueira]
+    metrics: [macro_f1, worst_class_recall, p_adjusted/worst_class_recall, n_features]
     figures: [plane, differences]
   - title: Detectors to deploy
     note: All but the baseline tune thresholds; boosted and small use the subset that nsga2 picks.

@@ -79,7 +79,7 @@ def _name(step: str, point: Point) -> str:
     speaks_for_itself = ("selector", "remedy", "classifier", "data", "from_run", "pick")
     values = [
         as_text(value)
-        if axis in speaks_for_itself and value != "none"
+        if axis == step or (axis in speaks_for_itself and value != "none")
         else f"{axis}={as_text(value)}"
         for axis, value in point.items()
     ]
