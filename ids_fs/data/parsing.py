@@ -119,7 +119,7 @@ def _read_rows(
     block_size = 2**24 if quoted else 2**20
     table = csv.read_csv(
         pa.BufferReader(pa.py_buffer(data)[layout.start :]),
-        csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
+        csv.ReadOptions(column_names=names, block_size=block_size),
         csv.ParseOptions(
             delimiter=layout.delimiter,
             quote_char=layout.quote or False,
@@ -133,4 +133,5 @@ def _read_rows(
             check_utf8=False,
         ),
     )
+    broken.sort()  # Threads find them in any order.
     return list(table.columns)

@@ -1,5 +1,6 @@
 """Files and DataFrames as one table of clean columns."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow as pa
 
 from ids_fs.arrays import Mask
 from ids_fs.data import cells, files, limits
-from ids_fs.data.cells import Arrow
+from ids_fs.data.cells import Arrow, Column
 from ids_fs.data.kinds import infer_kind
 from ids_fs.data.names import name_key, unique_names
 from ids_fs.data.parsing import Parsed, parse
@@ -63,10 +64,7 @@ def _clean(parsed: Parsed, profile: Profile | None, every_row: bool) -> Table:
     table.note_left_out(int((~is_flow).sum()), "that repeat the header")
     names = unique_names(name or f"Unnamed: {i}" for i, name in enumerate(header))
     empty = np.ones(is_flow.sum(), bool)
-    for name, given in zip(names, header, strict=True):
-        # Popping frees each column's text as soon as it is clean.
-        raw = parsed.columns.pop(0)
-        column = cells.clean(raw if is_flow.all() else raw.filter(is_flow))
+    for name, given, column in zip(names, header, _clean_columns(parsed, is_flow), strict=True):
         blank = cells.is_blank(column)
         empty &= blank
         if given or not blank.all():
@@ -77,6 +75,16 @@ def _clean(parsed: Parsed, profile: Profile | None, every_row: bool) -> Table:
     if parsed.ends_mid_line and not every_row and _last_word_is_cut(table):
         table.leave_out(np.arange(len(table)) == len(table) - 1, "cut short in the last cell")
     return table
+
+
+def _clean_columns(parsed: Parsed, rows: Mask) -> list[Column]:
+    def clean(position: int) -> Column:
+        # Each column's text is freed as soon as it is clean.
+        raw, parsed.columns[position] = parsed.columns[position], None
+        return cells.clean(raw if rows.all() else raw.filter(rows))
+
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(clean, range(len(parsed.columns))))
 
 
 def _last_word_is_cut(table: Table) -> bool:
