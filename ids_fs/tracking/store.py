@@ -62,8 +62,10 @@ class Store:
             return "mlflow ui"
         return f"mlflow ui --backend-store-uri {shlex.quote(self.address)}"
 
-    def run_url(self, experiment_id: str, run_id: str) -> str:
-        return f"{self._ui}/#/experiments/{experiment_id}/runs/{run_id}"
+    def run_url(self, experiment_id: str, run_id: str, artifact: str | None = None) -> str:
+        """The run's page, or one artifact's, in the UI's view for model training."""
+        page = f"{run_id}/artifacts/{artifact}" if artifact else run_id
+        return f"{self._ui}/#/experiments/{experiment_id}/runs/{page}?workflowType=machine_learning"
 
     def compare_url(self, experiment_ids: Sequence[str], run_ids: Sequence[str]) -> str:
         runs, experiments = (

@@ -75,7 +75,8 @@ def test_a_store_is_found_in_a_folder_of_any_name(store, tmp_path, monkeypatch, 
 
 def test_links_and_repr_hold_no_password():
     store = Store("https://me:s3cret@host:5000/")
-    assert store.run_url("1", "abc") == "https://host:5000/#/experiments/1/runs/abc"
+    assert store.run_url("1", "abc").startswith("https://host:5000/#/experiments/1/runs/abc?")
+    assert "/runs/abc/artifacts/report.html?" in store.run_url("1", "abc", "report.html")
     query = parse_qs(store.compare_url(["1", "1"], ["a", "b"]).partition("?")[2])
     assert {key: json.loads(value) for key, [value] in query.items()} == {
         "runs": ["a", "b"],
