@@ -10,7 +10,6 @@ from ids_fs.data import splits
 from ids_fs.data.dataset import Dataset, DataSummary
 from ids_fs.evaluation.result import HeldOut
 from ids_fs.stats import metrics
-from ids_fs.stats.metrics import OVERALL
 
 
 def score(dataset: Dataset, folds: Sequence[Fold], predicted: Sequence[Ints]) -> HeldOut:
@@ -18,9 +17,7 @@ def score(dataset: Dataset, folds: Sequence[Fold], predicted: Sequence[Ints]) ->
     classes = pd.Index(dataset.summary.classes)
     rows = _test_rows(dataset, folds, predicted)
     by_fold = [fold_rows for _, fold_rows in rows.groupby("fold")]
-    confusions: metrics.Counts = np.stack(
-        [_confusion(fold_rows, len(classes)) for fold_rows in by_fold]
-    )
+    confusions = np.array([_confusion(fold_rows, len(classes)) for fold_rows in by_fold])
     fold_table = [
         {"fold": number, "n_train": len(train), "n_test": len(test)}
         | _fold_metrics(confusions[number], dataset.summary)
@@ -67,7 +64,7 @@ def _confusion(rows: pd.DataFrame, n_classes: int) -> metrics.Counts:
 
 
 def _fold_metrics(confusion: metrics.Counts, data: DataSummary) -> dict[str, float]:
-    scores = {metric.__name__: float(metric(confusion)) for metric in OVERALL}
+    scores = {metric.__name__: float(metric(confusion)) for metric in metrics.OVERALL}
     all_recalls = zip(data.classes, metrics.recalls(confusion), confusion.sum(axis=1), strict=True)
     recalls = {name: float(recall) for name, recall, support in all_recalls if support}
     if data.benign in recalls:
