@@ -53,4 +53,5 @@ def report_address(run: OpenRun) -> str:
     """The report's file where the artifacts are on this machine, and else its link."""
     with run.store.explained(f"the run {run.run_id}"):
         folder = local_folder(run.store.client.get_run(run.run_id).info.artifact_uri)
-    return str(folder / schema.REPORT) if folder else f"{run.url}/artifacts/{schema.REPORT}"
+    link = run.store.run_url(run.experiment_id, run.run_id, schema.REPORT)
+    return str(folder / schema.REPORT) if folder else link
