@@ -50,9 +50,13 @@ def numeric_columns(frame: pd.DataFrame) -> list[bool]:
 
 def to_csv(frame: pd.DataFrame) -> str:
     """Full precision. Lists become JSON, and text that a spreadsheet would run gets a `'`."""
-    safe = frame.astype(object).map(_csv_cell).rename(columns=_csv_cell)
+    safe = frame.apply(_csv_column).rename(columns=_csv_cell)
     # Only with this line ending is a lone carriage return in a cell quoted.
     return safe.to_csv(index=False, lineterminator="\r\n")
+
+
+def _csv_column(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    return column if column.dtype.kind in "biuf" else column.map(_csv_cell)
 
 
 def _csv_cell(value: Any) -> Any:
