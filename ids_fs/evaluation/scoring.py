@@ -17,7 +17,7 @@ def score(dataset: Dataset, folds: Sequence[Fold], predicted: Sequence[Ints]) ->
     classes = pd.Index(dataset.summary.classes)
     rows = _test_rows(dataset, folds, predicted)
     by_fold = [fold_rows for _, fold_rows in rows.groupby("fold")]
-    confusions = np.array([_confusion(fold_rows, len(classes)) for fold_rows in by_fold])
+    confusions = np.array([_confusion(fold_rows, len(classes)) for fold_rows in by_fold], np.int64)
     fold_table = [
         {"fold": number, "n_train": len(train), "n_test": len(test)}
         | _fold_metrics(confusions[number], dataset.summary)
