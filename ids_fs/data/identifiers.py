@@ -9,6 +9,7 @@ import re
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 
 from ids_fs.arrays import Floats
 from ids_fs.data import cells
@@ -48,9 +49,9 @@ _NAMES: dict[Role, re.Pattern[str]] = {
         whole=f"(?:ipv?|eth|arp)?(?:{_SIDE})(?<!target)|[sd]a|(?:id)?(?:orig|resp)h",
     ),
     "time": _made_of(
-        "[sl]?time|timestamp|date|epoch|start|end|begin|(?:first|last)(?:seen|switched|time)",
-        f"{_NEUTRAL}|{_TIME_UNITS}",
-        whole="t[ser]|first|last|year|month|day|hour|weekday|(?:day|hour)of(?:week|day)",
+        "[sl]?time|timestamp|ts|date|epoch|start|end|begin|(?:first|last)(?:seen|switched)",
+        f"{_NEUTRAL}|{_TIME_UNITS}|first|last|generated|created|received",
+        whole="t[er]|first|last|year|month|day|hour|weekday|(?:day|hour)of(?:week|day)",
     ),
     "id": _made_of(
         "[fcug]?u?id|uuids?|stream",
@@ -71,6 +72,7 @@ _FREE_TEXT = re.compile(
     r"hostname|domain|sni|server name|qry name|user|username|password|cookie|email|path|filename|"
     r"msg|message|info|comment|description|notes?|topic|ja s?)$"
 )
+_ENDS_IN_PORT = re.compile(r"(?<!per )\b(?:src|dst|s|d)?port$")
 _CLOCK = r"\b\d{1,2}:\d\d:\d\d|^\d{1,2}:\d\d\b"
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = (
@@ -101,7 +103,9 @@ def recognise(name: str, column: Column) -> Finding:
     kind = infer_kind(column)
     if kind == "numeric":
         numbers = cells.as_numbers(column)
-        return _among_numbers(name, numbers[~np.isnan(numbers)]) or ("numeric", "its values")
+        if (blank := np.isnan(numbers)).any():
+            numbers = numbers[~blank]
+        return _among_numbers(name, numbers) or ("numeric", "its values")
     values = Values.of(column)
     if found := _among_words(name, values):
         return found
@@ -111,7 +115,7 @@ def recognise(name: str, column: Column) -> Finding:
 
 
 def _named(name: str) -> Role | None:
-    if name_key(name).isdigit():
+    if name_key(name).isdigit() or words_of(name).startswith(("num ", "number of ")):
         return None
     key = words_of(name).replace(" ", "")
     return next((role for role, pattern in _NAMES.items() if pattern.fullmatch(key)), None)
@@ -122,6 +126,8 @@ def _among_words(name: str, values: Values) -> Finding | None:
         return "address", "its values"
     if values.share(_DATE) > 0.5:
         return "time", "its values"
+    if values.share(r"^\d{1,5}/(tcp|udp)$|^(tcp|udp)/\d{1,5}$") > 0.5:
+        return "port", "its values"
     if role := _named(name):
         return "id" if role == "row_number" else role, "its name"
     words = words_of(name).split()
@@ -138,7 +144,7 @@ def _among_words(name: str, values: Values) -> Finding | None:
 def _among_numbers(name: str, numbers: Floats) -> Finding | None:
     if not len(numbers):
         return None
-    sample = numbers[:: max(1, len(numbers) // 5000)]
+    sample = np.ascontiguousarray(numbers[:: max(1, len(numbers) // 5000)])
     whole = bool((sample == np.round(sample)).all())
     if whole and _counts_rows(numbers):
         return "row_number", "its values"
@@ -149,6 +155,9 @@ def _among_numbers(name: str, numbers: Floats) -> Finding | None:
         return (role, "its name") if whole or role != "row_number" else None
     if is_flag or len(numbers) < _LEAST_ROWS:
         return None
+    # `http_port` speaks of behaviour too, so its values must leave no doubt.
+    if whole and _ENDS_IN_PORT.search(words_of(name)) and _are_ports(sample, named=False):
+        return "port", "its name and values"
     return _by_values(name, numbers, sample, whole)
 
 
@@ -170,6 +179,8 @@ def _by_values(name: str, numbers: Floats, sample: Floats, whole: bool) -> Findi
         return "address", "its values"
     if _are_ports(sample, named=bool(re.search(r"\b(?:src|dst|s|d)?port\b", words))):
         return "port", "its values"
+    if _never_repeat(numbers, sample):
+        return "row_number", "its values, which never repeat"
     return ("id", "its name") if re.search(r"\bu?id$", words) else None
 
 
@@ -182,9 +193,15 @@ def _counts_rows(numbers: Floats) -> bool:
     return bool(np.mean(np.diff(numbers[:20_000]) == 1) > 0.97)
 
 
+def _never_repeat(numbers: Floats, sample: Floats) -> bool:
+    """Whether whole numbers all differ, though they lie too close together to do so by chance."""
+    expected_repeats = len(numbers) ** 2 / (2 * float(np.ptp(numbers)) + 2)
+    return expected_repeats > 10 and all(len(pd.unique(n)) == len(n) for n in (sample, numbers))
+
+
 def _are_epoch_times(numbers: Floats) -> bool:
     """Whether nearly all lie within a few years, between 1998 and 2040, in s, ms, µs or ns."""
-    if len(numbers) < _LEAST_ROWS:
+    if len(numbers) < _LEAST_ROWS or np.mean(numbers > 8.8e8) < 0.9:
         return False
     low, high = np.quantile(numbers, [0.02, 0.98])
     return any(
@@ -202,7 +219,7 @@ def _are_private_addresses(numbers: Floats) -> bool:
 def _are_ports(numbers: Floats, named: bool) -> bool:
     if numbers.min() < -1 or numbers.max() > 65535:
         return False
-    service = np.isin(numbers, _SERVICE_PORTS)
+    service = np.isin(numbers.astype(np.int32), _SERVICE_PORTS)
     if named:
         return bool(service.mean() > 0.3 or numbers.max() >= 1024)
     odd = np.mean(~service & (numbers > 0) & (numbers < 1024))

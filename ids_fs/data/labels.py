@@ -1,7 +1,7 @@
 """Recognise label columns: the obvious target, and others that give the class away."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
@@ -42,7 +42,7 @@ def obvious_target(columns: Mapping[str, Column]) -> str:
     likely = [name for name in columns if name not in named and _may_be_label(name, columns[name])]
     if named and columns[named[0]].nunique() <= _MOST_LABELS:
         codes = pd.factorize(columns[named[0]], use_na_sentinel=False)[0]
-        likely = [name for name in likely if gives_class_away(name, columns[name], codes, None)]
+        likely = [name for name in likely if gives_class_away(name, columns[name], codes)]
     candidates = [name for name in columns if name in named + likely]
     if len(candidates) == 1:
         return candidates[0]
@@ -69,7 +69,9 @@ def _names_benign_traffic(column: Column) -> bool:
     return any(level.casefold() in BENIGN_WORDS for level in column.cat.categories)
 
 
-def gives_class_away(name: str, column: Column, codes: Ints, benign: int | None) -> str | None:
+def gives_class_away(
+    name: str, column: Column, codes: Ints, benign: int | None = None, classes: Iterable[str] = ()
+) -> str | None:
     """Why a column is a second label, if it is one.
 
     Predicting well is not enough. A column must be named like a label, or else mirror the classes
@@ -78,8 +80,10 @@ def gives_class_away(name: str, column: Column, codes: Ints, benign: int | None)
     if has_label_name(name):
         return "its name"
     hinted = _may_be_label(name, column)
-    worded = bool(_LABEL_WORD.search(words_of(name)))
-    if speaks_of_behaviour(name) and not (hinted or re.search(_STRONG, words_of(name))):
+    subject = re.sub(r"^(?:is|has) ", "", words_of(name))
+    names_class = subject in map(words_of, classes)
+    worded = names_class or bool(_LABEL_WORD.search(subject))
+    if speaks_of_behaviour(subject) and not (hinted or names_class or re.search(_STRONG, subject)):
         return None
     plain = cells.comparable(column)
     could_be_codes = cells.is_text(column) or not (np.abs(plain) > MOST_CLASSES).any()
@@ -94,6 +98,10 @@ def gives_class_away(name: str, column: Column, codes: Ints, benign: int | None)
         return "its name or wording, and values that follow the classes"
     nominal = cells.is_text(column) or worded or _are_codes(levels)
     marks_attacks = benign is not None and len(levels) == 2 and _marks(table, benign)
+    # A flag that only one kind of attack raises is how that attack behaves.
+    is_flag = len(levels) == 2 and not (cells.is_text(column) or worded)
+    if is_flag and benign is not None and not marks_attacks:
+        return None
     if nominal and (coarser > 0.999 or marks_attacks):
         return "its values, which the class decides"
     if finer > 0.999 and (cells.is_text(column) or worded):

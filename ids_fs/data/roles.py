@@ -61,7 +61,7 @@ def find_roles(
         roles[name] = (known[name], "the profile") if name in known else recognise(name, column)
         # An address may follow the classes too, but stays a part of the record.
         if name not in known and roles[name][0] in (*_KINDS, "id"):
-            evidence = gives_class_away(name, column, classes.codes, benign)
+            evidence = gives_class_away(name, column, classes.codes, benign, classes.names)
             roles[name] = ("label", evidence) if evidence else roles[name]
     return roles
 

@@ -35,6 +35,7 @@ def summary_with(columns, **options):
         ("address", "id.orig_h sourceIPv4Address ip.src_host device_name Source IN_SRC_MAC"),
         ("timestamp", "stime Ltime StartTime ts te Timestamp frame.time_relative LAST_SWITCHED"),
         ("timestamp", "FLOW_START_MILLISECONDS flow.start bidirectional_first_seen_ms Date"),
+        ("timestamp", "flow_start_ts first_packet_time TimeGenerated"),
         ("row number", "pkSeqID id No. index frame.number row_id Unnamed:0"),
         ("an id", "flow_id uid tcp.stream seq session_id community_id"),
         ("second label", "label Attack attack_cat category subcategory Label2 is_attack class y"),
@@ -56,6 +57,7 @@ def test_an_exporters_name_gives_a_role_even_to_recoded_values(reason, names):
         ("address", pick("10.0.0.1-10.0.0.2-80-4431-6", "10.0.0.3:443")),
         ("address", 0xC0A80100 + SMALL),
         ("port", PORTS),
+        ("port", pick("80/tcp", "53/udp")),
         ("port", rng.integers(32768, 61000, ROWS)),
         ("timestamp", EPOCH),
         ("timestamp", (EPOCH * 1000).astype(int)),
@@ -66,6 +68,7 @@ def test_an_exporters_name_gives_a_role_even_to_recoded_values(reason, names):
         ("timestamp", DATES.strftime("%H:%M:%S")),
         ("row number", np.arange(ROWS) % 200),
         ("row number", rng.permutation(ROWS)),
+        ("row number", np.random.default_rng(0).permutation(10 * ROWS)[:ROWS]),
         ("row number", np.cumsum(SMALL)),
         ("an id", [f"C{number:x}z" for number in rng.integers(2**40, size=ROWS)]),
         ("second label", (LABEL != "normal").astype(int)),
@@ -78,12 +81,27 @@ def test_values_give_a_role_to_a_meaningless_name(reason, values):
     assert reason in summary_with({"f7": values}).dropped["f7"]
 
 
+@pytest.mark.parametrize(
+    ("reason", "name", "values"),
+    [
+        ("port", "dst_service_port", PORTS),
+        ("port", "http_port", np.where(FLAG, 80, 8080)),
+        ("second label", "is_bad", LABEL != "normal"),
+        ("second label", "is_dos", LABEL == "dos"),
+        ("second label", "Scan", LABEL == "scan"),
+    ],
+)
+def test_a_name_like_behaviours_does_not_hide_a_shortcut(reason, name, values):
+    assert reason in summary_with({name: values}).dropped[name]
+
+
 def test_behaviour_with_a_name_like_an_identifiers_stays():
     counts = """ct_src_dport_ltm ct_dst_sport_ltm network_ports_all_count network_ips_dst_count
         dst_host_count src_ip_bytes orig_ip_bytes unique_dst_ports IN_BYTES PROTOCOL L7_PROTO
         FLOW_DURATION_MILLISECONDS TCP_FLAGS ICMP_TYPE dns_qclass traffic_class flow_label td
         ip.ttl ip.len tcp.seq Time_To_Live N_IN_Conn_P_SrcIP TnBPSrcIP TnP_Per_Dport protocol_id
-        AR_P_Proto_P_Sport sTos spkts stddev sum state_number Number flow.age support export"""
+        AR_P_Proto_P_Sport sTos spkts stddev sum state_number Number flow.age support export
+        num_dst_ip"""
     rates = "dst_host_same_src_port_rate frame.time_delta response_time RunTime port_entropy"
     columns = dict.fromkeys(counts.split(), SMALL) | dict.fromkeys(rates.split(), RATE)
     columns |= dict.fromkeys(["is_sm_ips_ports", "is_host_login", "IPv", "IPv4"], FLAG)
@@ -97,6 +115,7 @@ def test_an_honest_feature_stays_however_well_it_predicts():
     columns = {
         "proto": LABEL.map({"normal": "tcp", "dos": "udp", "scan": "icmp"}),
         "syn_flag": (LABEL != "normal").astype(int),
+        "fragmented": (LABEL == "dos").astype(int),
         "f1": LABEL.map({"normal": 1500, "dos": 64, "scan": 40}),
         "f2": pd.factorize(LABEL)[0] + RATE / 2,
     }
