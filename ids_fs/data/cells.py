@@ -27,8 +27,8 @@ _BLANKS = pa.array(BLANKS)
 _NO_TEXT = pa.scalar(None, pa.string())
 _DECIMAL = r"^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$"
 _SPACED_THOUSANDS = r"^[+-]?\d{1,3}([ '\x{2019}]\d{3})+(\.\d+)?$"
-_OTHER_NUMBER = r"^(0x[0-9a-f]{1,16}|true|false|\d+(\.\d+)? [kmg])$"
-_SCALES = {"k": 1e3, "m": 1e6, "g": 1e9}
+_OTHER_NUMBER = r"^(0x[0-9a-f]{1,16}|true|false|\d+(\.\d+)? [kmg]|-?\d+(\.\d+)? ?%)$"
+_SCALES = {"k": 1e3, "m": 1e6, "g": 1e9, "%": 0.01}
 # U+FFFD and U+0096 are what is left of an en dash that was decoded wrongly.
 _DASHES = r"[\x{2010}-\x{2015}\x{2212}\x{fffd}\x{96}]"
 _ODD_SPACE = r"[\x00-\x20\x{a0}\x{2000}-\x{200b}\x{202f}\x{3000}\x{feff}]+"
@@ -167,6 +167,8 @@ def _plain_numbers(cells: Arrow) -> Floats | None:
         cells = pc.divide(cells.cast(pa.duration("ns")).cast(pa.int64()), 1e9)
     if pa.types.is_dictionary(cells.type):
         return None
+    if pa.types.is_integer(cells.type):
+        return np.asarray(cells).astype(np.float64, copy=False)
     with suppress(pa.ArrowException):
         # A cast that fails is slow, so try a few cells first.
         cells[:64].cast(pa.float64(), safe=False)
@@ -176,6 +178,9 @@ def _plain_numbers(cells: Arrow) -> Floats | None:
 
 def _parse_numbers(keys: Arrow) -> Floats:
     numbers = np.full(len(keys), np.nan)
+    # Each pattern is compiled anew, which costs more than matching a column's few words.
+    if not matches(keys, r"^([\d.+-]|true$|false$)").any():
+        return numbers
     decimal = matches(keys, _DECIMAL)
     numbers[decimal] = np.asarray(keys.filter(pa.array(decimal)).cast(pa.float64()))
     other = matches(keys, f"{_OTHER_NUMBER}|{_SPACED_THOUSANDS}")

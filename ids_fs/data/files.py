@@ -51,8 +51,8 @@ def contents(path: Path) -> Iterator[tuple[str, bytes]]:
     try:
         limits.check_size(path.name, path.stat().st_size)
         with path.open("rb") as file:
-            # A pipe cannot go back to its start.
-            stream = file if file.seekable() else io.BytesIO(_read(path.name, file))
+            # A pipe has no size, and cannot go back to its start.
+            stream = file if path.is_file() else io.BytesIO(_read(path.name, file))
             yield from _unpack(path.name, stream)
     except _DAMAGE as error:
         raise InputError(f"{path} is cut short or damaged ({error}). Copy it again.") from None
@@ -82,7 +82,8 @@ def _unpack(name: str, stream: IO[bytes]) -> Iterator[tuple[str, bytes]]:
             sizes = {member.name: member.size for member in tar if member.isfile()}
             yield from _members(name, sizes, tar.extractfile)
     else:
-        yield name, _read(name, stream)
+        # Only what a decompressor gives has a size that is not yet checked.
+        yield name, stream.read() if isinstance(stream, io.BufferedReader) else _read(name, stream)
 
 
 def _members(

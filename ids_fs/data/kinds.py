@@ -34,7 +34,7 @@ class Values:
     counts: Ints
 
     @classmethod
-    def of(cls, column: Column) -> "Values":
+    def of(cls, column: "Arrow | Column") -> "Values":
         codes, texts = cells.distinct(column)
         keys, numbers = cells.interpret(texts)
         counts = cells.count(codes, len(keys))[1:]

@@ -7,15 +7,18 @@ from dataclasses import dataclass
 from itertools import dropwhile, islice, tee
 
 from ids_fs.data.cells import BLANKS
+from ids_fs.data.labels import has_label_name
+from ids_fs.data.names import name_key
 from ids_fs.errors import InputError
 
 _DELIMITERS = "\t;|, "
 _LINE = re.compile(rb'(?:[^\r\n"]+|"[^"]{0,500}"(?![^,;|\t\r\n"])|")+')
 """A line, which may go on inside a quoted cell."""
 _QUOTED = re.compile(r'"[^"]*"')
-_NUMBER = re.compile(r"[+-]?\d[\d.,]*([eE][+-]?\d+)?")
+_NUMBER = re.compile(r"[+-]?\d[\d.,]*([eE][+-]?\d+)?|0[xX][\da-fA-F]+")
 _ATTRIBUTE = re.compile(r"@attribute\s+(?:'([^']*)'|\"([^\"]*)\"|(\S+))", re.IGNORECASE)
 _SAMPLE_LINES = 100
+_LATER_ROWS = 12
 
 
 @dataclass(frozen=True)
@@ -88,9 +91,22 @@ def _is_header(cells: list[str]) -> bool:
 
 def _names_numbers(cells: list[str], row: list[str]) -> bool:
     """Whether words stand over half of a row's numbers, though some names are numbers too."""
-    over = [cell for cell, below in zip(cells, row, strict=False) if _NUMBER.fullmatch(below)]
-    words = [cell for cell in over if cell[:1].isalpha() and cell.casefold() not in BLANKS]
-    return 2 * len(words) >= len(over) > 0
+    pairs = zip(cells, row, strict=False)
+    over = [cell for cell, below in pairs if cell and _NUMBER.fullmatch(below)]
+    return 2 * sum(map(_is_word, over)) >= len(over) > 0
+
+
+def _is_word(cell: str) -> bool:
+    return not _NUMBER.fullmatch(cell) and cell.casefold() not in BLANKS
+
+
+def _is_heading(cells: list[str], later: list[list[str]]) -> bool:
+    """Whether a line is a title or a header, and not a row like the later ones."""
+    pairs = (pair for row in later for pair in zip(cells, row, strict=False))
+    if any(cell == below and _is_word(cell) for cell, below in pairs):
+        return False
+    names_label = any(cell.casefold() in ("label", "class", "target") for cell in cells)
+    return _is_header(cells) or names_label or any(_names_numbers(cells, r) for r in later[-1:])
 
 
 def _find_header(name: str, lines: list[_Line], delimiter: str, width: int) -> Layout:
@@ -99,10 +115,11 @@ def _find_header(name: str, lines: list[_Line], delimiter: str, width: int) -> L
     # Titles and empty rows fill few cells.
     least = max(width / 2, min(width, 2))
     split, again = tee(dropwhile(lambda entry: _filled(entry[1]) < least, every))
-    last = _cells(lines[-1], delimiter)
+    tail = [(line, _cells(line, delimiter)) for line in lines[-_LATER_ROWS:]]
+    rows = [(line, cells) for line, cells in tail if not _is_header(cells)]
     above: list[tuple[_Line, list[str]]] = []
     for line, cells in split:
-        if _is_header(cells) or (not above and _names_numbers(cells, last)):
+        if _is_heading(cells, [row for other, row in rows if other.start > line.start]):
             above.append((line, cells))
         elif len(cells) == width and not line.text.startswith("#"):
             if above:
@@ -118,11 +135,29 @@ def _filled(cells: list[str]) -> int:
     return sum(map(bool, cells))
 
 
+def _likeliest_header(
+    name: str, above: list[tuple[_Line, list[str]]], width: int
+) -> tuple[_Line, list[str]]:
+    def merit(cells: list[str]) -> tuple[bool, int, bool]:
+        names = set(filter(_is_word, cells))
+        return len(cells) == width, len(names), any(map(has_label_name, names))
+
+    if len(above) == 1:
+        return above[0]
+    (line, header), (rival, other), *_ = sorted(above, key=lambda e: merit(e[1]), reverse=True)
+    if merit(header) == merit(other) and name_key(line.text) != name_key(rival.text):
+        raise InputError(
+            f"Two lines of {name} could be its header: {line.text[:60]!r} and "
+            f"{rival.text[:60]!r}. Remove the one that is not."
+        )
+    return line, header
+
+
 def _layout_under(
     name: str, above: list[tuple[_Line, list[str]]], delimiter: str, row: list[str]
 ) -> Layout:
     width = len(row)
-    line, header = max(above, key=lambda entry: (len(entry[1]) == width, len(set(entry[1]) - {""})))
+    line, header = _likeliest_header(name, above, width)
     header[0] = header[0].removeprefix("#").strip() or header[0]
     while len(header) > width and not header[-1]:
         header.pop()

@@ -1,6 +1,7 @@
 """From the bytes of one file to columns of cells."""
 
 import re
+from codecs import BOM_UTF8
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -55,13 +56,14 @@ def _as_utf8(name: str, data: bytes) -> bytes:
         cp_isolation=_ENCODINGS,
         preemptive_behaviour=False,
     ).best()
-    decoded = "" if text is None else str(text)
-    if text is None or decoded[:200].count("\0") > 2:
+    if text is not None:
+        data = data.removeprefix(BOM_UTF8) if text.encoding == "utf_8" else str(text).encode()
+    if text is None or data.count(0, 0, 200) > 2:
         raise InputError(
-            f"{name} is neither Parquet nor text in UTF-8, Windows-1252 or UTF-16 with a "
-            "byte-order mark. Export its flows as CSV in UTF-8."
+            f"{name} is cut short, or is neither Parquet nor text in UTF-8, Windows-1252 or "
+            "UTF-16 with a byte-order mark. Export its flows as CSV in UTF-8."
         )
-    return decoded.encode()
+    return data
 
 
 def _count_lines(data: bytes) -> int:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from ids_fs.arrays import Mask
 from ids_fs.data import cells, files, limits
 from ids_fs.data.cells import Arrow, Column
-from ids_fs.data.kinds import infer_kind
+from ids_fs.data.kinds import Values
 from ids_fs.data.names import name_key, unique_names
 from ids_fs.data.parsing import Parsed, parse
 from ids_fs.data.profile import Profile, builtin_profiles
@@ -127,8 +127,11 @@ def _borrow_header(parsed: Parsed, profile: Profile | None, table: Table) -> lis
 def _has_shape(columns: list[Arrow], profile: Profile, names: list[str]) -> bool:
     """Whether numbers and words stand where the profile has them."""
     roles = profile.roles_of(names)
-    kinds = [infer_kind(cells.clean(column[:200])) for column in columns]
-    words = [roles[name] for name, kind in zip(names, kinds, strict=True) if kind != "numeric"]
+    words = [
+        roles[name]
+        for name, column in zip(names, columns, strict=True)
+        if not pa.types.is_primitive(column.type) and not Values.of(column[:200]).are_numbers()
+    ]
     return words.count("category") > 1 and "numeric" not in words
 
 

@@ -75,6 +75,9 @@ FORMS = {
     "decomposed accent": lambda f: text(f).replace("é", "e\u0301", 3),
     "title": lambda f: "Flows, exported on Monday\n\n" + text(f),
     "padded title": lambda f: "Export,2024,,,\n,,,,\n" + text(f),
+    "title in every column": lambda f: "Flows of site A, floor 2, east, 12 May, final\n" + text(f),
+    "title with numbers": lambda f: "Exported,2024-05-01,12,,\n" + text(f),
+    "headings over the header": lambda f: "Who,Flow,Flow,Flow,Truth\n" + text(f),
     "empty rows": lambda f: text(f[:50]) + "\n,,,,\n  \n" + text(f[50:], header=False) + ",,,,\n",
     "repeated header": lambda f: text(f[:50]) + "\ufeff" + text(f[50:]),
     "trailing separator": lambda f: text(f).replace("\n", ",\n"),
@@ -195,6 +198,16 @@ def test_a_column_may_be_named_with_a_number(flows, save):
     assert "95" in load_dataset(save(text(flows.rename(columns={"bytes": "95"})))).X
 
 
+def test_all_features_may_be_named_with_numbers(flows, save):
+    summary = load_dataset(save(text(flows, header=[10, 20, 35, 41, "class"]))).summary
+    assert (summary.rows, list(summary.kinds)) == (200, ["20", "35", "41"])
+
+
+def test_percentages_are_numbers(flows):
+    X = load_dataset(flows.assign(loss=["12.5%", "3 %"] * 100)).X
+    np.testing.assert_allclose(X["loss"], [0.125, 0.03] * 100)
+
+
 def test_a_dataframe_may_hold_any_pandas_type(flows):
     frame = flows.assign(
         bins=pd.cut(flows["bytes"], 3),
@@ -211,6 +224,14 @@ def test_a_dataframe_may_hold_any_pandas_type(flows):
 def test_a_file_with_no_header_keeps_its_first_row(flows, save):
     dataset = load_dataset(save(text(flows, header=False)), target="column_5")
     assert dataset.X["column_3"].tolist() == flows["bytes"].tolist()
+
+
+@pytest.mark.parametrize("cell", ["-", "0x1f", "oops"])
+@pytest.mark.parametrize("header", [True, False])
+def test_a_first_row_without_plain_numbers_is_still_a_row(cell, header, flows, save):
+    flows = flows.astype(object)
+    flows.loc[0, ["duration", "bytes"]] = cell
+    assert load_dataset(save(text(flows, header=header))).summary.rows == 200
 
 
 @pytest.mark.parametrize("cut", [3, 15])
@@ -235,6 +256,7 @@ def test_a_last_row_cut_short_is_left_out_and_counted(cut, flows, save):
         (lambda f: zipped(f)[:-200], "cut short"),
         (lambda f: f.to_parquet()[:-200], "cut short"),
         (lambda f: text(f).replace(",udp", ',"udp', 1), "stray quote"),
+        (lambda f: "a,b,c,d,e\n" + text(f, header=list("vwxqz")), "Two lines"),
         (lambda f: text(f).replace("proto,", "", 1), "names 4 columns"),
     ],
 )
