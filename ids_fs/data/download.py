@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -19,15 +19,25 @@ def locate(profile: Profile, files: Iterable[File]) -> list[Path]:
     return [_locate(profile, file) for file in files]
 
 
+def found_in(folder: Path, files: Iterable[File]) -> list[Path]:
+    """The path of each file in a folder, or none if it lacks any."""
+    found = [next(_copies(folder, file), None) for file in files]
+    return list(filter(None, found)) if all(found) else []
+
+
+def _copies(folder: Path, file: File) -> Iterator[Path]:
+    names = (name + packing for name in (file.name, Path(file.name).name) for packing in _PACKINGS)
+    return (folder / name for name in names if (folder / name).is_file())
+
+
 def _locate(profile: Profile, file: File) -> Path:
     cache = user_cache_path("ids_fs", appauthor=False) / profile.name
     root = os.environ.get("IDS_FS_DATA")
     for folder in [Path(root).expanduser() / profile.name, cache] if root else [cache]:
-        for name in (file.name, Path(file.name).name):
-            for path in (folder / (name + packing) for packing in _PACKINGS):
-                # What was downloaded is checked each time; what the user put there is trusted.
-                if path.is_file() and not (file.url and path == cache / file.name):
-                    return path
+        for path in _copies(folder, file):
+            # What was downloaded is checked each time; what the user put there is trusted.
+            if not (file.url and path == cache / file.name):
+                return path
     if not file.url:
         raise InputError(f"{profile.name} cannot be downloaded. {_by_hand(profile, file)}")
     return _fetch(profile, file, cache)

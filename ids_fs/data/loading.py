@@ -16,7 +16,7 @@ from ids_fs.data.costs import assign_tiers
 from ids_fs.data.dataset import Dataset, DataSummary
 from ids_fs.data.identifiers import Finding
 from ids_fs.data.names import listing
-from ids_fs.data.profile import Profile, find_profile
+from ids_fs.data.profile import Profile, builtin_profiles, find_profile
 from ids_fs.data.reading import read
 from ids_fs.data.roles import IDENTIFIERS, Choice, choose_features, find_roles, repeated_columns
 from ids_fs.data.table import Table
@@ -47,7 +47,7 @@ def read_flows(source: str | Path | pd.DataFrame, profile: str | None = None) ->
     """Flows to be scored: every row, in order, with or without labels."""
     found = source if isinstance(source, pd.DataFrame) else sources.paths(os.fspath(source))
     table = read(found, find_profile(profile) if profile else None, every_row=True)
-    return pd.DataFrame(table.columns, copy=False)
+    return _frame(table.columns, len(table))
 
 
 def load(options: DataOptions) -> Dataset:
@@ -92,9 +92,7 @@ def load(options: DataOptions) -> Dataset:
         X=features,
         codes=classes.codes,
         blocks=_groups(table, split_column, record_ids) if split == "group" else record_ids,
-        identifiers=pd.DataFrame(
-            {n: table.columns[n] for n in identifiers}, index=features.index, copy=False
-        ),
+        identifiers=_frame({n: table.columns[n] for n in identifiers}, len(table)),
         missing=profile.missing,
         tiers={column: tiers[column] for column in choice.kinds},
         tier_costs=tier_costs,
@@ -108,12 +106,24 @@ def load(options: DataOptions) -> Dataset:
 
 def _training_classes(table: Table, target: str, profile: Profile, options: DataOptions) -> Classes:
     classes = read_classes(target, table.columns[target], options.benign, profile.benign)
+    own = options.profile and options.profile not in builtin_profiles()
+    if own and profile.benign and not (options.benign or options.target):
+        _check_benign(profile, classes)
     if len(classes.names) < 2:
         raise InputError(
             f"Every labelled row of {table.name} has the class {classes.names[0]!r}, and a "
             "detector needs two. Add files with other classes: --data takes a folder or a glob."
         )
     return classes
+
+
+def _check_benign(profile: Profile, classes: Classes) -> None:
+    asked, found = cells.keys_of([profile.benign or "", classes.benign or ""])
+    if asked and asked != found:
+        raise InputError(
+            f"The profile {profile.name} calls {profile.benign!r} benign, which is not among the "
+            f"classes: {listing(classes.names)}. Correct it."
+        )
 
 
 def _identify(
@@ -159,7 +169,13 @@ def _features(table: Table, choice: Choice) -> pd.DataFrame:
             columns[name] = pd.Series(cells.as_numbers(column))
             if stray := columns[name].isna().sum() - column.isna().sum():
                 choice.notes.append(f"{stray:,} cell(s) of {name!r} are not numbers: now missing.")
-    return pd.DataFrame(columns, copy=False)
+    return _frame(columns, len(table))
+
+
+def _frame(columns: Mapping[str, cells.Column], rows: int) -> pd.DataFrame:
+    # Given Series, pandas would align each with all the others.
+    arrays = {name: column.array for name, column in columns.items()}
+    return pd.DataFrame(arrays, index=pd.RangeIndex(rows), copy=False)
 
 
 def _groups(table: Table, column: str, record_ids: Ints) -> Ints:

@@ -10,7 +10,7 @@ from ids_fs.config.base import did_you_mean
 from ids_fs.data import files
 from ids_fs.data.costs import matching
 from ids_fs.data.demo import make_demo
-from ids_fs.data.download import locate
+from ids_fs.data.download import found_in, locate
 from ids_fs.data.names import listing, require_names
 from ids_fs.data.profile import Profile, builtin_profiles, find_profile
 from ids_fs.data.reading import Source, read
@@ -36,7 +36,13 @@ def read_data(options: DataOptions) -> tuple[str, Table, Profile]:
     """The data's name, its table, and its profile, which may know nothing."""
     given = find_profile(options.profile) if options.profile else None
     name, source, profile = _resolve(options.data, given)
-    table = read(source, profile)
+    official = _official_among(source, options.data)
+    table = read(official or source, profile)
+    if official:
+        table.notes.append(
+            f"Read only the official training data, {listing(path.name for path in official)}. "
+            "To read the folder's other files too, give a glob such as 'folder/*'."
+        )
     if profile is None:
         known = (p for p in builtin_profiles().values() if p.knows_header(table.columns))
         if profile := next(known, None):
@@ -50,7 +56,7 @@ def read_data(options: DataOptions) -> tuple[str, Table, Profile]:
 
 def read_test(table: Table, options: DataOptions, profile: Profile, needed: list[str]) -> Table:
     """The test file, with the table's spelling of the columns."""
-    test = read(_test_source(options.test, profile), profile)
+    test = read(_test_source(options, profile), profile)
     test.rename(table.columns)
     require_names(needed, test.columns, f"the test file {test.name}")
     return test
@@ -70,14 +76,26 @@ def _resolve(data: str | pd.DataFrame, given: Profile | None) -> tuple[str, Sour
     return "./demo" if is_demo(name) else name, found, given
 
 
-def _test_source(test: str | pd.DataFrame, profile: Profile) -> Source:
+def _official_among(source: Source, data: str | pd.DataFrame) -> list[Path]:
+    """A known dataset's training files, if the data is a folder that holds more than those."""
+    if not isinstance(data, str) or not isinstance(source, list):
+        return []
+    found = (found_in(Path(data).expanduser(), p.files) for p in builtin_profiles().values())
+    return next((official for official in found if official and set(official) < set(source)), [])
+
+
+def _test_source(options: DataOptions, profile: Profile) -> Source:
+    test: str | pd.DataFrame = options.test
     if not isinstance(test, str):
         return test
     if test != "official":
         return paths(test)
     if not profile.test_files:
         raise InputError("This data has no official test file. Give --test the path of one.")
-    return locate(profile, profile.test_files)
+    beside = []
+    if isinstance(options.data, str) and (data := Path(options.data).expanduser()).exists():
+        beside = found_in(data if data.is_dir() else data.parent, profile.test_files)
+    return beside or locate(profile, profile.test_files)
 
 
 def _check_fit(profile: Profile, table: Table) -> None:

@@ -60,6 +60,18 @@ def test_nsl_kdd_is_known_by_its_shape(end, save):
     assert list(read_flows(unlabelled)) == list(summary.kinds)
 
 
+def test_a_folder_of_official_files_keeps_its_test_file_out_of_training(save, monkeypatch):
+    monkeypatch.setattr(download, "_fetch", lambda *_: pytest.fail("The files are at hand."))
+    rows = synthetic_rows("nsl_kdd", ["normal", "neptune"])
+    parts = {"KDDTrain+": rows[:60], "KDDTrain+_20Percent": rows[:12], "KDDTest+": rows[60:]}
+    for name, part in parts.items():
+        folder = save(part.to_csv(header=False, index=False), f"mine/{name}.txt").parent
+    dataset = load_dataset(folder, test="official")
+    assert (dataset.first_test_row, dataset.summary.rows) == (60, 80)
+    assert any("only the official" in note for note in dataset.summary.notes)
+    assert load_dataset(folder / "*").summary.rows == 92
+
+
 def test_edge_iiotset_loses_its_identifiers_and_payloads():
     summary = load_dataset(synthetic_rows("edge_iiotset", ["Normal", "MITM"])).summary
     assert {"frame.time", "tcp.payload", "udp.port", "Attack_label"} <= set(summary.dropped)
@@ -103,6 +115,7 @@ def test_a_users_profile_gives_target_roles_classes_and_tiers(flows, save):
     ("option", "content", "message"),
     [
         ("profile", "targt: Label", "targt"),
+        ("profile", "benign: bening", "not among the classes"),
         ("profile", "roles: {adress: [bytes]}", "adress"),
         ("profile", "roles: {id: [byts]}", "Did you mean 'bytes'"),
         ("profile", "roles: {id: [bytes], port: [bytes]}", "only one role"),

@@ -29,7 +29,7 @@ def test_ton_iot(real_data):
 
 def test_nsl_kdd(real_data):
     folder = real_data / "nsl_kdd"
-    dataset = load_dataset(folder / "KDDTrain+.txt*", test=folder / "KDDTest+.txt*")
+    dataset = load_dataset(folder, test=folder / "KDDTest+.txt*")
     assert dataset.first_test_row == 125_973
     tested = dataset.y[125_973:].value_counts().to_dict()
     assert tested == {"normal": 9711, "dos": 7458, "probe": 2421, "r2l": 2887, "u2r": 67}
