@@ -42,7 +42,13 @@ def verdict(audit: Audit) -> str:
 
 def _shortcuts(audit: Audit) -> Iterator[Finding]:
     found = audit.shortcuts
-    if found.empty:
+    if unchecked := _unchecked(audit):
+        text = (
+            f"Under this split, fewer than {MIN_CLASS_ROWS} independent records or groups of "
+            f"{_listed(unchecked)} are scored, so a shortcut there would go unseen."
+        )
+        yield Finding("Shortcuts", "warn", text, f"shortcuts to {_listed(unchecked)} are unchecked")
+    elif found.empty:
         text = "No column separates a class by itself, and no identifier lifts a class's recall."
         yield Finding("Shortcuts", "good", text)
     in_use = found["column"].isin(audit.features)
@@ -60,6 +66,13 @@ def _shortcuts(audit: Audit) -> Iterator[Finding]:
         )
         brief = f"a single feature is enough to tell {_listed(candidates['class'].unique())}"
         yield Finding("Telling features", "warn", text, brief)
+
+
+def _unchecked(audit: Audit) -> list[str]:
+    """The classes that the search for shortcuts passed over, though they have enough records."""
+    passed_over = audit.columns.loc[~audit.columns["judged"], "class"]
+    large = audit.classes.loc[audit.classes["records"] >= MIN_CLASS_ROWS, "class"]
+    return list(large[large.isin(passed_over)])
 
 
 def _giving_away(shortcuts: pd.DataFrame) -> str:

@@ -183,3 +183,14 @@ def test_real_files_are_audited_without_storing_an_address(real_data, folder, ta
     write_audit_artifacts(examine(real_data / folder, target=target), tmp_path)
     assert "Only with care" in (tmp_path / "report.html").read_text(encoding="utf-8")
     assert not any(b"192.168." in file.read_bytes() for file in tmp_path.iterdir())
+
+
+def test_too_few_groups_to_look_for_shortcuts_is_no_clean_bill():
+    rng = np.random.default_rng(0)
+    label = rng.choice(["normal", "dos"], 600)
+    frame = pd.DataFrame(
+        {"bytes": rng.random(600), "site": rng.integers(0, 9, 600), "label": label}
+    )
+    frame["dport"] = np.where(label == "dos", 80, 443)
+    said = verdict(examine(frame, keep="dport", split="group:site"))
+    assert said == "Only with care: shortcuts to dos and normal are unchecked."
