@@ -8,6 +8,7 @@ import logging
 from dataclasses import replace
 
 from ids_fs.config import RunConfig
+from ids_fs.data.loading import load
 from ids_fs.errors import InputError
 from ids_fs.evaluation.result import RunResult
 from ids_fs.tracking import schema
@@ -37,8 +38,8 @@ def with_source_subset(store: Store, config: RunConfig) -> RunConfig:
     dataset = source.tags.get(schema.DATASET_TAG)
     if "data" not in config.model_fields_set and dataset != config.data:
         logger.warning("The subset was chosen on %s, but no --data is given: using demo.", dataset)
-    origins = ",".join(sorted({*_split_up(config.tuned_on), *_origins(source)}))
-    return config.replace(features=features, unit=unit, tuned_on=origins or None)
+    origins = {*_split_up(config.tuned_on), *_origins(source), *_same_file_origins(source, config)}
+    return config.replace(features=features, unit=unit, tuned_on=",".join(sorted(origins)) or None)
 
 
 def mark_optimistic(result: RunResult) -> RunResult:
@@ -64,6 +65,22 @@ def _origins(source: StoredRun) -> list[str]:
     nested = source.tags[schema.PROTOCOL_TAG] == "cv"
     split = ALL_ROWS if nested else source.tags[schema.SPLIT_HASH_TAG]
     return [*inherited, f"{source.tags[schema.DATA_HASH_TAG]}:{split}"]
+
+
+def _same_file_origins(source: StoredRun, config: RunConfig) -> list[str]:
+    """The source's origins under today's data hash, if today's test rows lie in its training file.
+
+    Another `test` or `target` gives the same rows another hash, so here the file's name decides.
+    """
+    options = config.resolved()
+    scored = options["test"] or options["data"]
+    read_alike = all(options[name] == source.option(name) for name in ("test", "target"))
+    if read_alike or scored != source.option("data") or scored == "dataframe":
+        return []
+    origins = (origin.rpartition(":") for origin in _origins(source))
+    splits = [split for data, _, split in origins if data == source.tags[schema.DATA_HASH_TAG]]
+    digest = load(config).summary.digest
+    return [f"{digest}:{ALL_ROWS if source.option('test') else split}" for split in splits]
 
 
 def _split_up(tuned_on: str | None) -> list[str]:

@@ -5,6 +5,7 @@ import pytest
 
 import ids_fs
 from ids_fs.config import RunConfig
+from ids_fs.data.demo import make_demo
 from ids_fs.data.loading import load
 from ids_fs.errors import InputError
 from ids_fs.evaluation.protocols import evaluate
@@ -94,3 +95,28 @@ def test_the_mark_is_shown_and_survives_in_the_config_file(
     config = store.client.download_artifacts(second["run_id"], schema.CONFIG, str(tmp_path))
     monkeypatch.setenv("MLFLOW_TRACKING_URI", new_store())
     assert "OPTIMISTIC" in invoke("run", "--config", config, "--jobs", 1).stdout
+
+
+@pytest.mark.parametrize(
+    ("chosen_on", "scored_on", "optimistic"),
+    [
+        ({"data": "a", "test": "b"}, {"data": "a"}, True),
+        ({"data": "b"}, {"data": "a", "test": "b"}, True),
+        ({"data": "a", "target": "label"}, {"data": "a"}, True),
+        ({"data": "a", "target": "type"}, {"data": "a"}, False),
+        ({"data": "a", "protocol": "cv", "folds": 2}, {"data": "a", "test": "b"}, False),
+        ({"data": "a", "test": "b"}, {"data": "b"}, False),
+    ],
+)
+def test_a_file_is_recognised_beside_a_test_file_or_under_another_target(
+    store, tmp_path, monkeypatch, chosen_on, scored_on, optimistic
+):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("ids_fs.report.run._pictures", lambda result: ())
+    monkeypatch.setattr("ids_fs.report.run.run_page", lambda *_: "")
+    for seed, name in enumerate("ab"):
+        make_demo(rows=600, seed=seed).to_csv(name, index=False)
+    quick = {"classifier": "decision_tree", "log_model": False, "jobs": 1}
+    first = ids_fs.run("mi", k=3, **chosen_on, **quick)
+    second = ids_fs.run("fixed", from_run=first.run_id, **scored_on, **quick)
+    assert bool(second.result.optimistic) == optimistic
