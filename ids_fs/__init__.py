@@ -11,12 +11,16 @@ os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
 __version__ = VERSION
 
 if TYPE_CHECKING:
+    from ids_fs.config import DataOptions as DataOptions
     from ids_fs.config import RunConfig as RunConfig
     from ids_fs.data.encoding import FlowEncoder as FlowEncoder
     from ids_fs.data.loading import load_dataset as load_dataset
     from ids_fs.errors import InputError as InputError
+    from ids_fs.jobs.audit import audit as audit
     from ids_fs.jobs.compare import compare as compare
     from ids_fs.jobs.run import run as run
+    from ids_fs.jobs.study.job import study as study
+    from ids_fs.jobs.sweep import sweep as sweep
     from ids_fs.selectors.bat import BatSelector as BatSelector
     from ids_fs.selectors.boruta import BorutaSelector as BorutaSelector
     from ids_fs.selectors.grey_wolf import GreyWolfSelector as GreyWolfSelector
@@ -29,6 +33,7 @@ if TYPE_CHECKING:
 _EXPORTS = {
     "BatSelector": "selectors.bat",
     "BorutaSelector": "selectors.boruta",
+    "DataOptions": "config",
     "FlowEncoder": "data.encoding",
     "GreyWolfSelector": "selectors.grey_wolf",
     "InputError": "errors",
@@ -37,9 +42,12 @@ _EXPORTS = {
     "NSGA2Selector": "selectors.nsga2",
     "RandomSelector": "selectors.random",
     "RunConfig": "config",
+    "audit": "jobs.audit",
     "compare": "jobs.compare",
     "load_dataset": "data.loading",
     "run": "jobs.run",
+    "study": "jobs.study.job",
+    "sweep": "jobs.sweep",
 }
 __all__ = list(_EXPORTS)
 

@@ -7,7 +7,6 @@ import click
 from ids_fs.cli.options import options_of
 from ids_fs.cli.output import json_option, link_to, note, print_json, progress_display, say
 from ids_fs.config import RunConfig
-from ids_fs.config.base import read_yaml
 
 
 @click.command()
@@ -23,13 +22,11 @@ def command(
 
     Runs that the store already holds are reused. Options of `run` override the file's defaults.
     """
-    from_file = read_yaml(given.pop("config")) if "config" in given else {}
-    overrides = {name.replace("-", "_"): value for name, value in from_file.items()} | given
     with progress_display() as progress:
         from ids_fs.jobs.study.job import run_study
         from ids_fs.report.study import as_lines
 
-        outcome = run_study(file, overrides, scheduler=scheduler, output=output, progress=progress)
+        outcome = run_study(file, scheduler=scheduler, output=output, progress=progress, **given)
     run, report = outcome.run, outcome.report
     if as_json:
         place = {"run_id": run.run_id, "experiment_id": run.experiment_id, "url": run.url}

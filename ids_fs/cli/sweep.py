@@ -28,7 +28,7 @@ def command(as_json: bool, **given: Any) -> None:
     with progress_display() as progress:
         from ids_fs.jobs.sweep import sweep
 
-        outcome = sweep(config, progress)
+        outcome = sweep(config, progress=progress)
     if as_json:
         print_json(_as_json(outcome))
     else:

@@ -3,16 +3,15 @@
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from ids_fs.config import RunConfig
-from ids_fs.config.base import read_yaml
 from ids_fs.data.dataset import DataSummary
 from ids_fs.data.loading import load
 from ids_fs.detector import classifiers
 from ids_fs.evaluation.protocols import evaluate
 from ids_fs.evaluation.result import RunResult
+from ids_fs.jobs.arguments import configure
 from ids_fs.jobs.reuse import mark_optimistic, with_source_subset
 from ids_fs.progress import Progress, silent
 from ids_fs.report.run import write_run_artifacts
@@ -54,7 +53,7 @@ def run(
     -------
     RunOutcome
     """
-    settings = _configure(config, options)
+    settings = configure(RunConfig, config, options)
     classifiers.check(settings)
     store = connect()
     settings = with_source_subset(store, settings)
@@ -77,15 +76,6 @@ def record(store: Store, result: RunResult, tags: Mapping[str, str] | None = Non
     return _outcome(opened, result)
 
 
-def _configure(config: RunConfig | str | None, options: dict[str, Any]) -> RunConfig:
-    if isinstance(config, str):
-        options, config = {"selector": config, **options}, None
-    base = options.pop("config", config)
-    if isinstance(base, RunConfig):
-        return base.replace(**options)
-    return RunConfig.layered(read_yaml(Path(base)) if base else {}, options)
-
-
 def _open(
     store: Store, config: RunConfig, data: DataSummary, tags: Mapping[str, str], *, computed: bool
 ) -> AbstractContextManager[OpenRun]:
@@ -103,7 +93,7 @@ def _open(
 
 def _write(opened: OpenRun, result: RunResult) -> RunResult:
     result = mark_optimistic(result)
-    write_run_artifacts(result, opened.folder)
+    write_run_artifacts(result, opened.folder, opened.expendable(schema.REPORT))
     results.log_result(opened, result)
     return result
 

@@ -4,6 +4,7 @@ import logging
 import os
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from typing import Any
 
 from platformdirs import user_state_path
 
@@ -13,6 +14,7 @@ from ids_fs.data.dataset import Dataset
 from ids_fs.data.loading import load
 from ids_fs.detector import classifiers
 from ids_fs.evaluation.protocols import evaluate
+from ids_fs.jobs.arguments import configure
 from ids_fs.jobs.run import record
 from ids_fs.jobs.sweep_runs import SweepRuns, open_sweep_run
 from ids_fs.progress import Progress, silent
@@ -29,9 +31,6 @@ from ids_fs.tuning.storage import open_storage
 
 logger = logging.getLogger(__name__)
 
-BEST_PARAMS_TAG = "ids_fs.best_params"
-WINNER_TAG = "ids_fs.winner"
-
 
 @dataclass(frozen=True)
 class SweepOutcome:
@@ -46,8 +45,14 @@ class SweepOutcome:
     store: Store = field(repr=False)
 
 
-def sweep(config: SweepConfig, progress: Progress = silent) -> SweepOutcome:
-    """Begin a sweep, go on with it, or share it with other processes, until it has its trials."""
+def sweep(
+    config: SweepConfig | str | None = None, /, *, progress: Progress = silent, **options: Any
+) -> SweepOutcome:
+    """Begin a sweep, go on with it, or share it with other processes, until it has its trials.
+
+    The arguments are those of `run`, and the options those of `ids-fs sweep`.
+    """
+    config = configure(SweepConfig, config, options)
     space = space_of(config)
     classifiers.check(space.base)
     store = connect()
@@ -125,7 +130,7 @@ def _conclude(
     write_sweep_artifacts(result, winner, runs.parent.folder)
     _log_summary(runs, result, logged)
     if winner:
-        runs.parent.log(tags={WINNER_TAG: winner.run_id})
+        runs.parent.log(tags={schema.WINNER_TAG: winner.run_id})
     return winner
 
 
@@ -156,5 +161,8 @@ def _log_summary(runs: SweepRuns, result: SweepResult, logged: int) -> None:
             "sweep/value": {trial.number: trial.value for trial in result.trials[logged:]},
             "sweep/best_value": dict(list(enumerate(result.best_so_far))[logged:]),
         },
-        tags={schema.SPLIT_HASH_TAG: result.split_hash, BEST_PARAMS_TAG: dict(result.best.params)},
+        tags={
+            schema.SPLIT_HASH_TAG: result.split_hash,
+            schema.BEST_PARAMS_TAG: dict(result.best.params),
+        },
     )

@@ -21,11 +21,6 @@ from ids_fs.tuning.ledger import Ledger
 from ids_fs.tuning.result import SweepResult, Trial
 from ids_fs.tuning.space import Space
 
-SWEEP_TAG = "ids_fs.sweep"
-SWEEP_NAME_TAG = "ids_fs.sweep_name"
-TRIAL_TAG = "ids_fs.trial"
-PRUNED_TAG = "ids_fs.pruned"
-_PARENT_TAG = "mlflow.parentRunId"
 _LARGEST_PAGE = 50_000
 
 
@@ -39,7 +34,7 @@ class SweepRuns:
     tags: Mapping[str, str]
 
     def tags_of(self, trial: Trial) -> dict[str, str]:
-        return {**self.tags, TRIAL_TAG: str(trial.number)}
+        return {**self.tags, schema.TRIAL_TAG: str(trial.number)}
 
     def log_trial(self, trial: Trial) -> None:
         """If the server has gone, the trial waits on disk and the sweep goes on."""
@@ -52,7 +47,7 @@ class SweepRuns:
                 f"trial {trial.number}{' (pruned)' if trial.pruned else ''} · {settings}",
                 self.experiment,
                 params=schema.config_params(self.base.replace(**trial.params).resolved()),
-                tags={**self.tags_of(trial), PRUNED_TAG: trial.pruned},
+                tags={**self.tags_of(trial), schema.PRUNED_TAG: trial.pruned},
                 parent=self.parent.run_id,
                 adopt=False,
                 computed=True,
@@ -67,19 +62,21 @@ class SweepRuns:
     def catch_up(self, result: SweepResult) -> None:
         """Log the trials that the store lacks, and gather those under an earlier sweep run."""
         store = self.parent.store
-        _send_waiting(store, self.tags[SWEEP_TAG])
-        logged = {int(run.data.tags[TRIAL_TAG]): run for run in self._find("trial")}
+        _send_waiting(store, self.tags[schema.SWEEP_TAG])
+        logged = {int(run.data.tags[schema.TRIAL_TAG]): run for run in self._find("trial")}
         for trial in result.trials:
             if trial.number not in logged:
                 self.log_trial(trial)
-            elif logged[trial.number].data.tags.get(_PARENT_TAG) != self.parent.run_id:
+            elif logged[trial.number].data.tags.get(schema.PARENT_TAG) != self.parent.run_id:
                 with store.explained(f"trial {trial.number}"):
                     run_id = logged[trial.number].info.run_id
-                    store.client.set_tag(run_id, _PARENT_TAG, self.parent.run_id, synchronous=True)
+                    store.client.set_tag(
+                        run_id, schema.PARENT_TAG, self.parent.run_id, synchronous=True
+                    )
 
     def stored_winner(self, best: Trial) -> Any:
         """The best trial's complete run, if another process or command has made it."""
-        wanted = {TRIAL_TAG: str(best.number), schema.COMPLETE_TAG: schema.COMPLETE}
+        wanted = {schema.TRIAL_TAG: str(best.number), schema.COMPLETE_TAG: schema.COMPLETE}
         return next((r for r in self._find("run") if wanted.items() <= r.data.tags.items()), None)
 
     def logged_trials(self) -> int:
@@ -89,7 +86,9 @@ class SweepRuns:
         return int(metrics.get("sweep/trials", 0))
 
     def _find(self, kind: schema.Kind) -> list[Any]:
-        return _find(self.parent.store, self.parent.experiment_id, self.tags[SWEEP_TAG], kind)
+        return _find(
+            self.parent.store, self.parent.experiment_id, self.tags[schema.SWEEP_TAG], kind
+        )
 
 
 @contextmanager
@@ -98,7 +97,11 @@ def open_sweep_run(
 ) -> Iterator[SweepRuns]:
     """Open the launcher's run, else the one that this sweep already has, else a new one."""
     base = space.base
-    tags = {SWEEP_TAG: ledger.id, SWEEP_NAME_TAG: ledger.name, schema.SELECTOR_TAG: base.selector}
+    tags = {
+        schema.SWEEP_TAG: ledger.id,
+        schema.SWEEP_NAME_TAG: ledger.name,
+        schema.SELECTOR_TAG: base.selector,
+    }
     _send_waiting(store, ledger.id)
     found = (
         [] if launched else _find(store, store.experiment_id(base.experiment), ledger.id, "sweep")
@@ -123,7 +126,7 @@ def open_sweep_run(
 
 def _find(store: Store, experiment_id: str, sweep_id: str, kind: schema.Kind) -> list[Any]:
     """Newest first."""
-    query = f"tags.`{SWEEP_TAG}` = '{sweep_id}' AND tags.`{schema.KIND_TAG}` = '{kind}'"
+    query = f"tags.`{schema.SWEEP_TAG}` = '{sweep_id}' AND tags.`{schema.KIND_TAG}` = '{kind}'"
     with store.explained("the sweep's runs"):
         return list(store.client.search_runs([experiment_id], query, max_results=_LARGEST_PAGE))
 
@@ -135,5 +138,5 @@ def _send_waiting(store: Store, sweep_id: str) -> None:
             manifest = parcel.read()
         except InputError:
             continue
-        if manifest.tags.get(SWEEP_TAG) == sweep_id and manifest.address == store.address:
+        if manifest.tags.get(schema.SWEEP_TAG) == sweep_id and manifest.address == store.address:
             deliver(store, parcel, manifest)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from ids_fs.errors import InputError
-from ids_fs.tracking import outbox
+from ids_fs.tracking import outbox, schema
 from ids_fs.tracking.delivery import deliver
 from ids_fs.tracking.errors import StoreError
 from ids_fs.tracking.outbox import Manifest, Parcel
@@ -64,4 +64,4 @@ def _readdress(manifest: Manifest, store: Store, move: bool) -> None:
             "Set MLFLOW_TRACKING_URI, or store it here with `ids-fs upload --move`."
         )
     manifest.address, manifest.run_id = store.address, ""
-    manifest.tags.pop("mlflow.parentRunId", None)
+    manifest.tags.pop(schema.PARENT_TAG, None)

@@ -1,6 +1,7 @@
 """A run's artifacts. Their names and columns are a stored format."""
 
 from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -20,18 +21,21 @@ FINAL_FIT = -1
 """The fold number of the last fit on all rows, under nested cross-validation."""
 
 
-def write_run_artifacts(result: RunResult, folder: Path) -> None:
-    """Write the report, and every table and figure that the run has, into `folder`."""
-    pictures = dict(_pictures(result))
-    files = {
-        schema.REPORT: run_page(result, pictures),
+def write_run_artifacts(
+    result: RunResult, folder: Path, drawing: AbstractContextManager[None] | None = None
+) -> None:
+    """Write a run's results into `folder`; then, within `drawing`, its figures and its page."""
+    results = {
         schema.CONFIG: config_yaml(result.config.resolved()),
         schema.SUBSET: _subset_record(result),
         schema.EFFICIENCY: result.efficiency,
-        **{f"{name}.png": picture for name, picture in pictures.items()},
         **dict(_tables(result)),
     }
-    write_files(folder, files)
+    write_files(folder, results)
+    with drawing or nullcontext():
+        pictures = dict(_pictures(result))
+        write_files(folder, {f"{name}.png": picture for name, picture in pictures.items()})
+        write_files(folder, {schema.REPORT: run_page(result, pictures)})
 
 
 def _pictures(result: RunResult) -> Iterator[tuple[str, bytes]]:
@@ -52,7 +56,7 @@ def _tables(result: RunResult) -> Iterator[tuple[str, pd.DataFrame]]:
         yield schema.FOLDS, held_out.folds
         yield schema.PREDICTIONS, held_out.predictions
         if held_out.front_scores is not None:
-            yield "front_scores.csv", held_out.front_scores
+            yield schema.FRONT_SCORES, held_out.front_scores
     if search := result.subset.search:
         subsets = dict(enumerate(result.fold_subsets))
         if result.config.protocol == "cv":

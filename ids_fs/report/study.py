@@ -26,7 +26,7 @@ from ids_fs.tracking import schema
 from ids_fs.tracking.reader import RunRecord
 from ids_fs.tracking.redaction import redact
 from ids_fs.tracking.store import Store
-from ids_fs.tracking.study import CORE_SECONDS_TAG, SUMMARY
+from ids_fs.tracking.study import SUMMARY
 
 FORMAT = 1
 """Of study.json."""
@@ -89,7 +89,7 @@ class StudyReport:
             "reused": len(self.reused),
             "failed": len(self.failures),
             "seconds": self.invocation.seconds,
-            "core_seconds": sum(float(run.tags.get(CORE_SECONDS_TAG, 0)) for run in records),
+            "core_seconds": sum(float(run.tags.get(schema.CORE_SECONDS_TAG, 0)) for run in records),
         }
 
     @property

@@ -50,7 +50,8 @@ def log_result(run: OpenRun, result: RunResult) -> None:
         steps = history["generation"]
         run.log(series={f"search/{k}": dict(zip(steps, history[k], strict=True)) for k in _SERIES})
     if result.detector and result.config.log_model:
-        write_model(result.detector, run.folder)
+        with run.expendable(schema.MODEL):
+            write_model(result.detector, run.folder)
 
 
 def _result_tags(result: RunResult) -> dict[str, str]:

@@ -26,9 +26,20 @@ OPTIMISTIC_TAG = "ids_fs.optimistic"
 CLASSES_TAG = "ids_fs.classes"
 BENIGN_TAG = "ids_fs.benign"
 TICKET_TAG = "ids_fs.ticket"
+MISSING_TAG = "ids_fs.missing"
+FILES_HASH_TAG = "ids_fs.files_hash"
+CORE_SECONDS_TAG = "ids_fs.core_seconds"
+SWEEP_TAG = "ids_fs.sweep"
+SWEEP_NAME_TAG = "ids_fs.sweep_name"
+TRIAL_TAG = "ids_fs.trial"
+PRUNED_TAG = "ids_fs.pruned"
+BEST_PARAMS_TAG = "ids_fs.best_params"
+WINNER_TAG = "ids_fs.winner"
 COMPLETE_TAG = "ids_fs.complete"
 COMPLETE = "true"
 NAME_TAG = "mlflow.runName"
+PARENT_TAG = "mlflow.parentRunId"
+USER_TAG = "mlflow.user"
 
 PARAM_PREFIX = "cfg."
 RECALL_PREFIX = "recall/"
@@ -43,6 +54,7 @@ EFFICIENCY = "efficiency.json"
 PARETO_FRONT = "pareto_front.csv"
 ARCHIVE = "archive.parquet"
 HISTORY = "history.csv"
+FRONT_SCORES = "front_scores.csv"
 MODEL = "model"
 DETECTOR = "model/data/detector"
 
@@ -59,6 +71,11 @@ def as_text(value: object) -> str:
 def config_params(options: Mapping[str, object]) -> dict[str, object]:
     """Options under their stored names, which cannot clash with those of MLflow's launcher."""
     return {PARAM_PREFIX + name: value for name, value in options.items()}
+
+
+def missing_parts(tags: Mapping[str, str]) -> list[str]:
+    """The artifacts that a run should have beside its results, but that could not be written."""
+    return tags.get(MISSING_TAG, "").split()
 
 
 def metric_keys(classes: Iterable[str]) -> dict[str, str]:

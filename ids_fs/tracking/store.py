@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import quote, urlsplit
 
 import mlflow
@@ -23,6 +24,9 @@ from ids_fs.tracking.interrupts import within
 from ids_fs.tracking.redaction import redact
 
 PATIENCE_SECONDS = 4
+FIRST_ANSWER_SECONDS = 7
+"""For a server's whole first check. With the program's start, that is under ten."""
+_TIMEOUT = "MLFLOW_HTTP_REQUEST_TIMEOUT"
 LOCAL_UI = "http://127.0.0.1:5000"
 _DATABASES = ("postgresql", "mysql", "mssql")
 # MLflow's own settings wait four minutes for a dead server, and print the URI with its password.
@@ -30,7 +34,7 @@ _CLIENT_SETTINGS = {
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
     "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "1",
     "MLFLOW_HTTP_REQUEST_BACKOFF_JITTER": "0.2",
-    "MLFLOW_HTTP_REQUEST_TIMEOUT": "30",
+    _TIMEOUT: "30",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
 }
@@ -79,9 +83,9 @@ class Store:
         return self.address if self.is_server else LOCAL_UI
 
     def check(self) -> None:
-        """Raise `StoreError` within seconds unless the store answers and accepts the login."""
+        """Raise `StoreError` unless the store answers and accepts the login."""
         with self.explained():
-            # Only a sign of life has a deadline: a busy server may be slow to check a login.
+            # Only a sign of life has a deadline: a result should wait for a busy server.
             if self.is_server:
                 within(PATIENCE_SECONDS, self._knock)
             elif self.uri.startswith(_DATABASES):
@@ -103,6 +107,14 @@ class Store:
                 f"`mlflow experiments restore -x {experiment.experiment_id}`."
             )
         return str(experiment.experiment_id)
+
+    @contextmanager
+    def downloaded(self, run_id: str, artifact: str) -> Iterator[Path]:
+        """A run's file or folder, which is removed after the block."""
+        with TemporaryDirectory() as folder:
+            with self.explained(f"{artifact} of run {run_id}"):
+                path = self.client.download_artifacts(run_id, artifact, folder)
+            yield Path(path)
 
     @contextmanager
     def explained(self, subject: str = "this request") -> Iterator[None]:
@@ -176,8 +188,18 @@ def connect(uri: str | None = None) -> Store:
     if database is not None:
         with store.explained("creating it"):
             sqlite.create_if_missing(database)
-    store.check()
+    if store.is_server:
+        with store.explained():
+            within(_first_answer_seconds(), store.check)
+    else:
+        store.check()
     return store
+
+
+def _first_answer_seconds() -> float:
+    """Whoever sets a timeout of their own knows their server better."""
+    timeout = os.environ[_TIMEOUT]
+    return FIRST_ANSWER_SECONDS if timeout == _CLIENT_SETTINGS[_TIMEOUT] else float(timeout)
 
 
 def _comes_from_store(error: Exception) -> bool:

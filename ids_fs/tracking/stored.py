@@ -2,11 +2,8 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from mlflow.entities import Run
 from mlflow.exceptions import MlflowException
@@ -32,7 +29,7 @@ class StoredRun:
 
     def subset(self) -> tuple[str, tuple[str, ...]]:
         """The unit and the chosen features."""
-        with self._downloaded(schema.SUBSET) as file:
+        with self.store.downloaded(self.run_id, schema.SUBSET) as file:
             try:
                 subset = json.loads(file.read_bytes())
                 return subset["unit"], tuple(subset["features"])
@@ -43,20 +40,14 @@ class StoredRun:
 
     def detector(self) -> Detector:
         """Load the model's data. The code stored beside it is never even downloaded."""
-        if self.option("log_model") == "false" or self.option("protocol") == "train":
+        unwanted = self.option("log_model") == "false" or self.option("protocol") == "train"
+        if unwanted or schema.MODEL in schema.missing_parts(self.tags):
             raise InputError(
                 f"Run {self.run_id} has no model. Run its {schema.CONFIG} again with "
                 "--log-model and a protocol other than train."
             )
-        with self._downloaded(schema.DETECTOR) as folder:
+        with self.store.downloaded(self.run_id, schema.DETECTOR) as folder:
             return storage.load(folder)
-
-    @contextmanager
-    def _downloaded(self, artifact: str) -> Iterator[Path]:
-        with TemporaryDirectory() as folder:
-            with self.store.explained(f"{artifact} of run {self.run_id}"):
-                path = self.store.client.download_artifacts(self.run_id, artifact, folder)
-            yield Path(path)
 
 
 def find_run(store: Store, run_id: str) -> Run | None:

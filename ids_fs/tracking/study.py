@@ -1,8 +1,5 @@
 """What a study stores beside its runs, and how it finds runs to reuse."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 from ids_fs.tracking import schema
 from ids_fs.tracking.errors import StoreError
 from ids_fs.tracking.reader import RunRecord, search_runs
@@ -11,9 +8,6 @@ from ids_fs.tracking.store import Store
 from ids_fs.tracking.writer import OpenRun
 from ids_fs.version import VERSION
 
-FILES_HASH_TAG = "ids_fs.files_hash"
-"""On a study's run that used a profile or cost file: what those files held."""
-CORE_SECONDS_TAG = "ids_fs.core_seconds"
 SUMMARY = "study.json"
 
 
@@ -27,8 +21,12 @@ def whole_runs(store: Store, data_hash: str) -> dict[tuple[str, str, bool], RunR
     found: dict[tuple[str, str, bool], RunRecord] = {}
     for run in search_runs(store, where=where):
         if not run.flaw:
-            hashes = run.tags.get(schema.CONFIG_HASH_TAG, ""), run.tags.get(FILES_HASH_TAG, "")
-            for model in {False, run.options.get("log_model") == "true"}:
+            hashes = (
+                run.tags.get(schema.CONFIG_HASH_TAG, ""),
+                run.tags.get(schema.FILES_HASH_TAG, ""),
+            )
+            lost = schema.MODEL in schema.missing_parts(run.tags)
+            for model in {False, run.options.get("log_model") == "true" and not lost}:
                 found.setdefault((*hashes, model), run)
     return found
 
@@ -36,8 +34,8 @@ def whole_runs(store: Store, data_hash: str) -> dict[tuple[str, str, bool], RunR
 def read_artifact(store: Store, run_id: str, name: str) -> bytes | None:
     """One file of a run, or None if the run lacks it."""
     try:
-        with TemporaryDirectory() as folder, store.explained(name):
-            return Path(store.client.download_artifacts(run_id, name, folder)).read_bytes()
+        with store.downloaded(run_id, name) as file:
+            return file.read_bytes()
     except StoreError:
         store.check()  # A store that has gone is another matter.
         return None

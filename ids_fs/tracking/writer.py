@@ -5,6 +5,8 @@ import logging
 import math
 import os
 import re
+import shutil
+import traceback
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -75,6 +77,19 @@ class OpenRun:
             self._manifest.dataset = describe_dataset(data)
             self.log(tags={schema.DATASET_TAG: data.name, schema.DATA_HASH_TAG: data.digest})
 
+    @contextmanager
+    def expendable(self, artifact: str) -> Iterator[None]:
+        """If the block fails to write an artifact, store the results without it, and say so."""
+        try:
+            yield
+        except Exception:
+            shutil.rmtree(self.folder / artifact, ignore_errors=True)
+            missing = [*schema.missing_parts(self._manifest.tags), artifact]
+            self.log(tags={schema.MISSING_TAG: " ".join(missing)})
+            logger.warning(
+                "The run is stored without its %s.\n%s", artifact, traceback.format_exc()
+            )
+
 
 @contextmanager
 def open_run(
@@ -129,8 +144,8 @@ def _own_tags(kind: str, name: str, parcel: Parcel, parent: str | None) -> Value
         schema.NAME_TAG: name,
     }
     with suppress(KeyError, OSError):  # A container's user may have no name.
-        tags["mlflow.user"] = os.environ.get("MLFLOW_TRACKING_USERNAME") or getpass.getuser()
-    return tags | ({"mlflow.parentRunId": parent} if parent else {})
+        tags[schema.USER_TAG] = os.environ.get("MLFLOW_TRACKING_USERNAME") or getpass.getuser()
+    return tags | ({schema.PARENT_TAG: parent} if parent else {})
 
 
 def _begin(store: Store, manifest: Manifest, taken: str | None) -> None:
@@ -155,7 +170,8 @@ def _take_over(store: Store, manifest: Manifest, run_id: str) -> None:
         manifest.tags[schema.NAME_TAG] = run.info.run_name
     # The launcher stores the project's address as it is, with any login.
     manifest.tags |= {key: redact(v) for key, v in run.data.tags.items() if redact(v) != v}
-    if manifest.experiment not in (None, experiment):
+    only_read = manifest.tags[schema.KIND_TAG] == "compare"
+    if manifest.experiment not in (None, experiment) and not only_read:
         logger.warning(
             "This run already belongs to the experiment %r. "
             "With `mlflow run`, choose one with --experiment-name.",

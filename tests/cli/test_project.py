@@ -45,6 +45,19 @@ def test_the_launchers_run_becomes_the_run_and_its_config_reproduces_it(store, t
 
 
 @pytest.mark.integration
+def test_the_launchers_run_becomes_a_remedy_an_audit_and_a_comparison(store, flows_file):
+    data = {"data": flows_file, "keep": "dst_port", "jobs": 1}
+    succeed(*launch("remedy", **data, classifier="decision_tree", log_model="false"))
+    succeed(*launch("audit", **data))
+    succeed(*launch("compare", experiment="launched", metric="macro_f1,mcc"))
+    remedy, *_ = runs = all_runs(store)
+    assert [run.data.tags[schema.KIND_TAG] for run in runs] == ["run", "audit", "compare"]
+    assert all(schema.COMPLETE_TAG in run.data.tags for run in runs)
+    assert remedy.data.tags[schema.REMEDY_TAG] == "smote"
+    assert remedy.data.params["cfg.keep"] == '["dst_port"]'
+
+
+@pytest.mark.integration
 def test_ctrl_c_under_the_launcher_ends_the_run_incomplete(store, flows_file):
     command = launch("nsga2", data=flows_file, generations=100_000, jobs=1)
     with started("setsid", *command) as process:

@@ -46,6 +46,7 @@ def test_the_run_holds_the_whole_schema(made, stored, artifacts):
     name = f"nsga2+class_weight · decision_tree · {made.result.data.name} · seed 3"
     assert (stored.info.run_name, stored.info.status) == (name, "FINISHED")
     assert {f"ids_fs.{tag}" for tag in TAGS.split()} <= set(stored.data.tags)
+    assert schema.MISSING_TAG not in stored.data.tags
     assert set(METRICS.split()) <= set(stored.data.metrics)
     assert set(ARTIFACTS.split()) <= {file.name for file in artifacts.iterdir()}
     assert set(stored.data.params) == {f"cfg.{name}" for name in made.result.config.resolved()}
@@ -148,3 +149,22 @@ def test_remedy_defaults_to_smote_below_file_and_flag(
     (tmp_path / "options.yaml").write_text(yaml.safe_dump({"seed": 1, **in_file}))
     invoke("remedy", "--config", tmp_path / "options.yaml", *flags)
     assert [(config.selector, config.remedy) for config in configs] == [("all", remedy)]
+
+
+@pytest.mark.parametrize(
+    ("broken", "missing"),
+    [("report.run._pictures", "report.html"), ("tracking.model._write_environments", "model")],
+)
+def test_a_crash_after_the_computing_loses_no_result(
+    store, flows_file, monkeypatch, broken, missing
+):
+    monkeypatch.setattr(f"ids_fs.{broken}", lambda *_: 1 / 0)
+    result = invoke("run", "all", "--data", flows_file, *QUICK)
+    [run] = all_runs(store)
+    files = {file.path for file in store.client.list_artifacts(run.info.run_id)}
+    assert f"Warning: The run is stored without its {missing}" in result.stderr
+    assert (run.data.tags[schema.MISSING_TAG], run.info.status) == (missing, "FINISHED")
+    assert run.data.metrics["macro_f1"] > 0
+    assert {schema.PREDICTIONS, schema.SUBSET, schema.REPORT, schema.MODEL} - files == {missing}
+    predicted = invoke("predict", run.info.run_id, flows_file)
+    assert ("has no model" in predicted.stderr) == (missing == "model")

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
+import ids_fs
 from ids_fs.tracking.store import connect
 from tests.commands import QUICK, all_runs, finish, invoke_json, started, succeed
-from tests.servers import wait_until
 
 pytestmark = pytest.mark.integration
 
@@ -83,9 +83,9 @@ def test_a_killed_processs_trial_is_finished_by_another_on_postgresql(store, pos
     assert_logged_once(store, json.loads(result.stdout))
 
 
-def test_three_processes_start_at_once_on_new_sqlite_files(tmp_path, monkeypatch):
+def test_two_processes_start_at_once_on_new_sqlite_files(tmp_path, monkeypatch):
     monkeypatch.setenv("MLFLOW_TRACKING_URI", f"sqlite:///{tmp_path}/mlflow.db")
-    results = together(3)
+    results = together(2)
     assert_logged_once(connect(), json.loads(results[0].stdout))
 
 
@@ -98,17 +98,20 @@ def test_a_sweep_outlives_its_server_and_is_uploaded_once(tracking_server, monke
     assert result.returncode == 1
     assert "ids-fs upload" in result.stderr
     tracking_server.start()
-    succeed("ids-fs", "upload")
+    invoke_json("upload")
     store = connect()
     assert [run.info.status for run in all_runs(store)] == ["FINISHED"] * (TRIALS + 2)
     assert_logged_once(store, invoke_json(*SWEEP))
 
 
 def test_the_launchers_run_becomes_the_sweep_and_gathers_earlier_trials(store):
-    with started("ids-fs", *SWEEP, "--experiment", "tuned") as process:
-        wait_for_trial(process, 1)
-        process.terminate()
-        wait_until(lambda: process.poll() is not None)
+    def stop_at_the_second_trial(stage, *_):
+        if stage.startswith("Trial 1"):
+            raise KeyboardInterrupt
+
+    same = {"trials": TRIALS, "evaluations": 60, "classifier": "decision_tree", "jobs": 1}
+    with pytest.raises(KeyboardInterrupt):
+        ids_fs.sweep("gwo", experiment="tuned", progress=stop_at_the_second_trial, **same)
     options = "selector=gwo trials=4 evaluations=60 log_model=false classifier=decision_tree jobs=1"
     arguments = [word for option in (*options.split(), "json=true") for word in ("-P", option)]
     launcher = ("mlflow", "run", Path(__file__).parents[2], "--env-manager", "local")

@@ -10,7 +10,7 @@ import pytest
 
 from ids_fs.tracking import outbox, schema
 from ids_fs.tracking.store import connect
-from tests.commands import QUICK, all_runs, call, finish, started, succeed
+from tests.commands import QUICK, all_runs, call, finish, invoke, started
 from tests.servers import wait_until
 
 pytestmark = pytest.mark.integration
@@ -64,7 +64,7 @@ def test_a_stopped_run_never_passes_for_a_whole_one(store, flows_file, sent, exi
     assert (result.returncode, run.info.status) == (exit_status, status)
     assert "Traceback" not in result.stderr
     assert schema.COMPLETE_TAG not in run.data.tags
-    assert succeed("ids-fs", "upload") == "No result is waiting.\n"
+    assert invoke("upload").stdout == "No result is waiting.\n"
     assert not list(outbox.folder().iterdir())
 
 
@@ -79,7 +79,7 @@ def test_a_result_outlives_its_server_and_arrives_once(tracking_server, flows_fi
     assert (result.returncode, "ids-fs upload" in result.stderr) == (1, True)
     assert schema.REPORT in [file.name for file in kept]
     assert b"s3cret" not in b"".join(file.read_bytes() for file in kept) + result.stderr.encode()
-    assert call("ids-fs", "upload").returncode == 1
+    assert invoke("upload").exit_code == 1
 
     store = connect(tracking_server.start().url)
     with started("ids-fs", "upload"):
@@ -93,7 +93,7 @@ def test_a_result_outlives_its_server_and_arrives_once(tracking_server, flows_fi
     assert (run.info.status, run.data.tags[schema.COMPLETE_TAG]) == ("FINISHED", "true")
     assert len(store.client.get_metric_history(run.info.run_id, "macro_f1")) == 1
     assert len(run.inputs.dataset_inputs) == 1
-    assert len(succeed("ids-fs", "predict", run.info.run_id, flows_file).splitlines()) == 1501
+    assert len(invoke("predict", run.info.run_id, flows_file).stdout.splitlines()) == 1501
 
 
 def test_several_processes_start_on_a_new_store_whose_first_maker_was_killed(tmp_path):

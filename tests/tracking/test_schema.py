@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from mlflow.entities import Metric
@@ -29,3 +32,10 @@ def test_mlflow_accepts_a_distinct_key_for_every_class(store):
 def test_text_is_stored_as_it_is_and_all_else_as_json():
     values = ["0101", 0.5, None, True, ["é"]]
     assert [schema.as_text(value) for value in values] == ["0101", "0.5", "null", "true", '["é"]']
+
+
+def test_the_manual_lists_every_tag():
+    page = (Path(__file__).parents[2] / "docs" / "tracking.md").read_text(encoding="utf-8")
+    listed = {f"ids_fs.{name}" for name in re.findall(r"`(?:ids_fs)?\.(\w+)`", page)}
+    tags = {tag for name, tag in vars(schema).items() if name.endswith("_TAG")}
+    assert {tag for tag in tags if tag.startswith("ids_fs.")} <= listed

@@ -51,6 +51,29 @@ def test_a_silent_store_is_given_up_on(scheme, monkeypatch):
         connect(f"{scheme}://me:s3cret@127.0.0.1:{silent.getsockname()[1]}")
 
 
+def test_a_server_that_is_healthy_but_hangs_is_given_up_on(monkeypatch):
+    given_up, answered = threading.Event(), threading.Event()
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.end_headers()
+
+        def do_POST(self):
+            given_up.wait(20)
+            answered.set()
+
+    monkeypatch.setattr(store_module, "FIRST_ANSWER_SECONDS", 0.5)
+    monkeypatch.setenv("MLFLOW_HTTP_REQUEST_MAX_RETRIES", "0")
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        with pytest.raises(StoreUnreachable):
+            connect(f"http://127.0.0.1:{server.server_port}")
+        assert not answered.is_set()
+        given_up.set()
+        server.shutdown()
+
+
 def test_a_file_that_is_no_store_is_refused_and_left_alone(tmp_path):
     file = tmp_path / "notes.db"
     file.write_text("not a database, but precious" * 10)

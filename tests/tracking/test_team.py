@@ -12,7 +12,7 @@ import requests
 
 from ids_fs.tracking import schema
 from ids_fs.tracking.store import connect
-from tests.commands import all_runs, call, finish, started, succeed
+from tests.commands import QUICK, all_runs, call, finish, invoke_json, started, succeed
 from tests.servers import Server, free_port
 
 pytestmark = pytest.mark.integration
@@ -64,8 +64,7 @@ def test_two_users_run_compare_and_query(team, monkeypatch):
     made = {run.data.tags["mlflow.user"] for run in runs if run.data.tags[schema.KIND_TAG] == "run"}
     assert made == {"user1", "user2"}
     assert all(run.info.artifact_uri.startswith("mlflow-artifacts:") for run in runs)
-    compared = succeed("ids-fs", "compare", "--experiment", "gateway", "--json", cwd=team.folder)
-    assert len(json.loads(compared)["methods"]) == 2
+    assert len(invoke_json("compare", "--experiment", "gateway")["methods"]) == 2
     assert not (team.folder / "mlflow.db").exists()
 
 
@@ -114,7 +113,7 @@ def test_a_refused_login_is_reported_before_any_work(team, credentials):
 def test_a_password_in_the_uri_works_and_is_neither_shown_nor_stored(team, flows_file, monkeypatch):
     password = login(team, "user2")["MLFLOW_TRACKING_PASSWORD"]
     env = {"MLFLOW_TRACKING_URI": team.url.replace("://", f"://user2:{password}@")}
-    result = call("ids-fs", "run", "all", "--data", flows_file, "--json", env=env)
+    result = call("ids-fs", "run", "all", "--data", flows_file, *QUICK, "--json", env=env)
     assert result.returncode == 0, result.stderr
     run_id = json.loads(result.stdout)["run_id"]
     predicted = call("ids-fs", "predict", run_id, flows_file, env=env)

@@ -64,7 +64,7 @@ def _metrics(store: Store, record: RunRecord) -> dict[str, float]:
     names = {key: schema.RECALL_PREFIX + name for name, key in keys.items()}
     metrics = {names.get(key, key): value for key, value in record.metrics.items()}
     scored_front = record.options.get("score_front") == "true"
-    if scored_front and (scores := read_artifact(store, record.run_id, "front_scores.csv")):
+    if scored_front and (scores := read_artifact(store, record.run_id, schema.FRONT_SCORES)):
         metrics |= study_tables.front_means(pd.read_csv(io.BytesIO(scores)))
     return metrics
 

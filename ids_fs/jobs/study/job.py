@@ -13,7 +13,7 @@ from typing import Any
 
 import psutil
 
-from ids_fs.config.base import flag
+from ids_fs.config.base import flag, path_as_text, read_yaml
 from ids_fs.config.study import Study, read_study
 from ids_fs.config.study_plan import PlannedRun, plan
 from ids_fs.errors import InputError
@@ -50,20 +50,25 @@ class _SomeRunsFailed(Exception):
 
 def run_study(
     file: str | Path,
-    overrides: Mapping[str, Any] | None = None,
     *,
     scheduler: str | None = None,
     output: str | Path | None = None,
     progress: Progress = silent,
+    **options: Any,
 ) -> StudyOutcome:
-    """Check a study file, compute the runs that the store lacks, and store one report."""
-    started, overrides = monotonic(), dict(overrides or {})
+    """Check a study file, compute the runs that the store lacks, and store one report.
+
+    `options` are those of `run`, and override the file's defaults. A failed run raises nothing:
+    see `report.failures`.
+    """
+    started, overrides = monotonic(), _overrides(options)
+    output = Path(output).expanduser() if output else None
     study = read_study(file)
     runs = plan(study, overrides)
     check_file(study, runs)
     _warn_of_idle_options(study, runs, overrides)
     if output:
-        _make_folder(Path(output))
+        _make_folder(output)
     store = connect()
     inputs = check_data(store, study, runs, progress)
     datasets = ", ".join(dict.fromkeys(found.summary.name for found in inputs.values()))
@@ -93,6 +98,18 @@ def run_study(
             raise _SomeRunsFailed
     address = Path(output, schema.REPORT).absolute() if output else report_address(opened)
     return StudyOutcome(opened, report, os.fspath(address))
+
+
+study = run_study
+"""Its name in the package, beside `run` and `sweep`."""
+
+
+def _overrides(options: dict[str, Any]) -> dict[str, Any]:
+    from_file = read_yaml(options.pop("config")) if "config" in options else {}
+    given = {name.replace("-", "_"): path_as_text(v) for name, v in (from_file | options).items()}
+    if any(hasattr(value, "columns") for value in given.values()):
+        raise InputError("A study's workers read the data themselves. Save the table as a file.")
+    return given
 
 
 def _warn_of_idle_options(

@@ -19,7 +19,7 @@ from ids_fs.progress import Progress
 from ids_fs.tracking import schema
 from ids_fs.tracking.errors import StoreError
 from ids_fs.tracking.store import Store
-from ids_fs.tracking.study import CORE_SECONDS_TAG, FILES_HASH_TAG, whole_runs
+from ids_fs.tracking.study import whole_runs
 
 logger = logging.getLogger(__name__)
 
@@ -95,9 +95,12 @@ class Schedule:
                 self._settle(run, ended)
 
     def _store_result(self, task: Task, computed: Computed) -> Stored | Failed:
-        tags = {schema.STUDY_TAG: self.study, CORE_SECONDS_TAG: f"{computed.core_seconds:.1f}"}
+        tags = {
+            schema.STUDY_TAG: self.study,
+            schema.CORE_SECONDS_TAG: f"{computed.core_seconds:.1f}",
+        }
         if task.fingerprint.files:
-            tags[FILES_HASH_TAG] = task.fingerprint.files
+            tags[schema.FILES_HASH_TAG] = task.fingerprint.files
         try:
             stored = record(self.store, computed.result, tags)
         except StoreError as error:

@@ -1,12 +1,14 @@
 """Where a study's runs are computed on this machine."""
 
 import pickle
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from multiprocessing import get_context
+from types import ModuleType
 from typing import Protocol
 
 import psutil
@@ -58,13 +60,24 @@ class ThisProcess:
         self._tasks.clear()
 
 
+@contextmanager
+def _main_hidden() -> Iterator[None]:
+    """A spawned process would first run the user's script, and with it the study, again."""
+    main, sys.modules["__main__"] = sys.modules["__main__"], ModuleType("__main__")
+    try:
+        yield
+    finally:
+        sys.modules["__main__"] = main
+
+
 class _Worker:
     """A pool of one process, so that its death takes no other run with it."""
 
     def __init__(self) -> None:
         before = set(get_context("spawn").active_children())
         self.pool = ProcessPoolExecutor(1, get_context("spawn"), initializer=end_with_parent)
-        self.pool.submit(int)  # The pool starts its process only for a task.
+        with _main_hidden():
+            self.pool.submit(int)  # The pool starts its process only for a task.
         (process,) = set(get_context("spawn").active_children()) - before
         self.process = psutil.Process(process.pid)
 

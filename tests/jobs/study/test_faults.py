@@ -1,8 +1,8 @@
 """Studies with real processes, signals and clusters."""
 
-import json
 import os
 import signal
+import sys
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -71,6 +71,13 @@ def test_a_stopped_study_leaves_no_worker_and_goes_on(store, study_file, stop):
     assert (resumed["reused"], len(resumed["run_ids"])) == (len(before), 6)
 
 
+def test_a_script_needs_no_main_guard(store, study_file, tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text("import sys, ids_fs\nprint(ids_fs.study(sys.argv[1], jobs=2).report.tally)")
+    file = study_file("steps: {a: {}}", protocol="train")
+    assert succeed(sys.executable, script, file) == "1 run computed, 0 reused\n"
+
+
 @contextmanager
 def cluster(folder, *worker_environments):
     """A scheduler and one-thread workers on loopback. Yields a client and the workers."""
@@ -96,7 +103,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_scores(
     store, new_store, study_file, tmp_path
 ):
     file = study_file(STEPS)
-    local = run_study(file, {"jobs": 2}).report
+    local = run_study(file, jobs=2).report
     os.environ["MLFLOW_TRACKING_URI"] = new_store()
     (folder := tmp_path / "workers").mkdir()
     with cluster(folder, {}, {}) as (client, workers):
@@ -145,7 +152,7 @@ def test_a_scheduler_that_is_not_there_is_reported(store, study_file, monkeypatc
         run_study(study_file(STEPS), scheduler=f"127.0.0.1:{free_port()}")
 
 
-def test_the_quick_study_runs_through_mlflow_and_then_computes_nothing(store):
+def test_the_quick_study_runs_through_mlflow_and_then_computes_nothing(store, monkeypatch):
     launch = ("mlflow", "run", ROOT, "-e", "study", "--env-manager", "local")
     file = "experiments/quick.yaml"
     succeed(*launch, "--experiment-name", "team", "-P", f"file={file}")
@@ -155,6 +162,7 @@ def test_the_quick_study_runs_through_mlflow_and_then_computes_nothing(store):
     assert {run.info.experiment_id for run in runs} == {study.info.experiment_id}
     assert not any("mlflow.parentRunId" in run.data.tags for run in runs)
 
-    again = json.loads(succeed("ids-fs", "study", file, "--json", cwd=ROOT))
+    monkeypatch.chdir(ROOT)
+    again = invoke_json("study", file)
     assert set(again["run_ids"]) == {run.info.run_id for run in runs}
     assert again["reused"] == len(runs) == 7

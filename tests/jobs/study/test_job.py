@@ -4,8 +4,8 @@ import shutil
 import pandas as pd
 import pytest
 
+import ids_fs
 from experiments.publish import publish
-from ids_fs import run
 from ids_fs.errors import InputError
 from ids_fs.jobs.study import task
 from ids_fs.jobs.study.job import run_study
@@ -27,7 +27,7 @@ def by_name(report):
 
 
 def computed(file, **overrides):
-    return run_study(file, overrides).report.counts["computed"]
+    return run_study(file, **overrides).report.counts["computed"]
 
 
 @pytest.mark.usefixtures("without_figures")
@@ -51,7 +51,7 @@ class TestRuns:
     def test_a_plain_run_is_reused_only_while_it_is_whole_and_of_this_version(
         self, store, study_file, flows
     ):
-        plain = run("all", data=flows, classifier="decision_tree", jobs=1, log_model=False)
+        plain = ids_fs.run("all", data=flows, classifier="decision_tree", jobs=1, log_model=False)
         assert run_study(study_file(ONE)).report.run_ids == [plain.run_id]
 
         store.client.delete_tag(plain.run_id, schema.COMPLETE_TAG)
@@ -195,3 +195,12 @@ def test_figures_published_for_other_data_get_no_difference(store, study_file, f
     assert " (9)\n" in result.stdout
     assert "are for ton_iot, and are not reproduced" in result.stdout
     assert "No effect" in result.stderr
+
+
+@pytest.mark.usefixtures("without_figures")
+def test_python_users_give_paths_but_no_table(store, study_file, flows):
+    file = study_file(ONE, data="elsewhere.csv", protocol="train")
+    outcome = ids_fs.study(file, data=flows)
+    assert store.client.get_run(outcome.run.run_id).data.params["cfg.data"] == str(flows)
+    with pytest.raises(InputError, match="as a file"):
+        ids_fs.study(file, data=pd.read_csv(flows))

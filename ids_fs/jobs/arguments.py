@@ -1,0 +1,18 @@
+"""Turns the arguments of a job's Python function into its options."""
+
+from typing import Any, TypeVar
+
+from ids_fs.config import RunConfig
+from ids_fs.config.base import read_yaml
+
+Config = TypeVar("Config", bound=RunConfig)
+
+
+def configure(model: type[Config], config: Config | str | None, options: dict[str, Any]) -> Config:
+    """Put `options` over `config`: an object, a selector's name, or the file in their `config`."""
+    if isinstance(config, str):
+        options, config = {"selector": config, **options}, None
+    base = options.pop("config", config)
+    if isinstance(base, RunConfig):
+        return model.layered({name: getattr(base, name) for name in base.model_fields_set}, options)
+    return model.layered(read_yaml(base) if base else {}, options)
