@@ -26,7 +26,7 @@ def command(as_json: bool, **given: Any) -> None:
         from ids_fs.report.audit import audit_record
         from ids_fs.report.audit_findings import findings, verdict
 
-        found, run = audit(options, progress)
+        found, run = audit(options, progress=progress)
     if as_json:
         place = {"run_id": run.run_id, "experiment_id": run.experiment_id, "url": run.url}
         print_json(place | audit_record(found))

@@ -53,3 +53,8 @@ def listing(names: Iterable[str], most: int = 12) -> str:
     names = list(names)
     rest = f" and {len(names) - most} more" if len(names) > most else ""
     return ", ".join(repr(name[:60]) for name in names[:most]) + rest
+
+
+def numbered_columns(width: int) -> list[str]:
+    """The names of a table that has no header."""
+    return [f"column_{position + 1}" for position in range(width)]

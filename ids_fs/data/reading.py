@@ -11,7 +11,7 @@ from ids_fs.arrays import Mask
 from ids_fs.data import cells, files, limits
 from ids_fs.data.cells import Arrow, Column
 from ids_fs.data.kinds import Values
-from ids_fs.data.names import name_key, unique_names
+from ids_fs.data.names import name_key, numbered_columns, unique_names
 from ids_fs.data.parsing import Parsed, parse
 from ids_fs.data.profile import Profile, builtin_profiles
 from ids_fs.data.table import Table, stack_tables
@@ -121,7 +121,7 @@ def _borrow_header(parsed: Parsed, profile: Profile | None, table: Table) -> lis
             if len(names) == width and (profile or _has_shape(parsed.columns, known, names)):
                 return names
     table.notes.append(f"{table.name} has no header: its columns are column_1 to column_{width}.")
-    return [f"column_{position + 1}" for position in range(width)]
+    return numbered_columns(width)
 
 
 def _has_shape(columns: list[Arrow], profile: Profile, names: list[str]) -> bool:

@@ -25,6 +25,8 @@ Estimator = Any
 
 PREDICTION_CHUNK = 8192
 EARLY_STOPPING_ROWS = 10_000
+LIGHTGBM_COPIES = 8
+"""The most copies that one of its rows stands for."""
 
 
 @dataclass(frozen=True)
@@ -140,10 +142,13 @@ def fit_classifier(config: RunConfig, X: Floats, y: Ints) -> Estimator:
     classifier = _build(config, y)
     if recipe.merges_copies and _COUNTS_ROWS.isdisjoint(config.classifier_params):
         first, inverse = distinct_rows(X, y)
+        weights = np.bincount(inverse, weights).astype(np.float64)
         if config.classifier == "lightgbm":
-            # It counts merged rows; unscaled, this would bar any split among a few heavy ones.
+            # Its bins and leaves count rows, not weights: a common value must stay common.
+            parts = -(-np.bincount(inverse) // LIGHTGBM_COPIES)
+            first, weights = first.repeat(parts), (weights / parts).repeat(parts)
             classifier.min_child_samples = classifier.min_child_samples * len(first) // len(y)
-        X, y, weights = X[first], y[first], np.bincount(inverse, weights).astype(np.float64)
+        X, y = X[first], y[first]
     try:
         with thread_limits(config.cores):
             estimator = _fit(classifier, X, y, weights, scaled=recipe.scaled)

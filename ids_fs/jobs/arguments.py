@@ -2,10 +2,10 @@
 
 from typing import Any, TypeVar
 
-from ids_fs.config import RunConfig
+from ids_fs.config import DataOptions
 from ids_fs.config.base import read_yaml
 
-Config = TypeVar("Config", bound=RunConfig)
+Config = TypeVar("Config", bound=DataOptions)
 
 
 def configure(model: type[Config], config: Config | str | None, options: dict[str, Any]) -> Config:
@@ -13,6 +13,6 @@ def configure(model: type[Config], config: Config | str | None, options: dict[st
     if isinstance(config, str):
         options, config = {"selector": config, **options}, None
     base = options.pop("config", config)
-    if isinstance(base, RunConfig):
+    if isinstance(base, DataOptions):
         return model.layered({name: getattr(base, name) for name in base.model_fields_set}, options)
     return model.layered(read_yaml(base) if base else {}, options)

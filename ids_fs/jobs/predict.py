@@ -7,17 +7,34 @@ import numpy as np
 import pandas as pd
 
 from ids_fs.data.loading import read_flows
+from ids_fs.data.names import numbered_columns
 from ids_fs.errors import InputError
 from ids_fs.report.tables import to_csv
+from ids_fs.tracking import schema
 from ids_fs.tracking.store import connect
-from ids_fs.tracking.stored import finished_run
+from ids_fs.tracking.stored import StoredRun, finished_run
 
 
-def predict(run_id: str, source: str) -> pd.DataFrame:
+def predict(run_id: str, source: str, profile: str | None = None) -> pd.DataFrame:
     """A line a flow, in order: its `row`, from 0, and its `predicted` class."""
-    detector = finished_run(connect(), run_id).detector()
-    predicted = detector.predict(read_flows(source))
+    run = finished_run(connect(), run_id)
+    detector = run.detector()
+    predicted = detector.predict(_lined_up(read_flows(source, profile), run))
     return pd.DataFrame({"row": np.arange(len(predicted)), "predicted": pd.Categorical(predicted)})
+
+
+def _lined_up(flows: pd.DataFrame, run: StoredRun) -> pd.DataFrame:
+    """Columns without a header are known by their places, which an absent one would shift."""
+    trained = numbered_columns(int(run.tags[schema.WIDTH_TAG]))
+    target, width = run.tags[schema.TARGET_TAG], flows.shape[1]
+    if target not in trained or list(flows) != numbered_columns(width) or width == len(trained):
+        return flows
+    if width != len(trained) - 1:
+        raise InputError(
+            f"These flows have no header and {width} columns. Give the training file's "
+            f"{len(trained)}, with or without its label, or add a header of column_N names."
+        )
+    return flows.set_axis([name for name in trained if name != target], axis="columns")
 
 
 def check_output(output: Path, source: str) -> None:

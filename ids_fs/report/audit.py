@@ -1,5 +1,6 @@
 """An audit's artifacts."""
 
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -25,15 +26,18 @@ _CLASS_HEADINGS = {
 }
 
 
-def write_audit_artifacts(audit: Audit, folder: Path) -> None:
+def write_audit_artifacts(
+    audit: Audit, folder: Path, drawing: AbstractContextManager[None] | None = None
+) -> None:
     files = {
-        schema.REPORT: _page(audit),
         schema.CONFIG: config_yaml(audit.options.model_dump(mode="json")),
         "audit.json": audit_record(audit),
         "classes.csv": audit.classes,
         "columns.csv": audit.columns,
     }
     write_files(folder, files)
+    with drawing or nullcontext():
+        write_files(folder, {schema.REPORT: _page(audit)})
 
 
 def audit_record(audit: Audit) -> dict[str, Any]:

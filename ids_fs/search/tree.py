@@ -172,11 +172,12 @@ def _subtract_next(pending: Pending, node: int) -> None:
 @compiled
 def _slot(memo: Memo, key: np.uint64, size: int) -> int:
     """Where a node's cuts are kept. A new node replaces the cheaper of the two in its place."""
-    slot: int = 2 * np.int64(key % np.uint64(len(memo.keys) // 2)).item()
+    slot = 2 * np.int64(key % np.uint64(len(memo.keys) // 2)).item()
     for candidate in range(slot, slot + 2):
         if memo.keys[candidate] == key and memo.sizes[candidate] == size:
             return candidate
-    slot += memo.sizes[slot + 1] < memo.sizes[slot]
+    if memo.sizes[slot + 1] < memo.sizes[slot]:
+        slot += 1
     memo.keys[slot], memo.sizes[slot] = key, size
     memo.cuts[slot].fill(UNKNOWN)
     return slot

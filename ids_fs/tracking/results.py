@@ -55,7 +55,11 @@ def log_result(run: OpenRun, result: RunResult) -> None:
 
 
 def _result_tags(result: RunResult) -> dict[str, str]:
-    tags = {schema.SPLIT_HASH_TAG: result.split_hash}
+    tags = {
+        schema.SPLIT_HASH_TAG: result.split_hash,
+        schema.TARGET_TAG: result.data.target,
+        schema.WIDTH_TAG: str(len(result.data.kinds) + len(result.data.dropped) + 1),
+    }
     classes = schema.as_text(schema.metric_keys(result.data.classes))
     if len(classes) <= schema.MAX_VALUE_LENGTH:
         tags[schema.CLASSES_TAG] = classes

@@ -7,6 +7,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
 
+from ids_fs import RunConfig
 from ids_fs.detector.classifiers import (
     PREDICTION_CHUNK,
     check,
@@ -153,3 +154,11 @@ def test_ctrl_c_stops_the_mlp_instead_of_leaving_it_half_trained(monkeypatch):
     monkeypatch.setattr(MLPClassifier, "_backprop", interrupt)
     with pytest.raises(KeyboardInterrupt):
         fit_classifier(quick("mlp"), *blobs([30, 30]))
+
+
+def test_lightgbm_tells_apart_two_common_values_among_many_rare_ones():
+    rare = np.arange(6000.0)
+    X = np.r_[rare, np.full(2000, 100.25), np.full(900, 100.5)].astype(np.float32)[:, None]
+    y = np.repeat([0, 1, 2], [6000, 2000, 900])
+    model = fit_classifier(RunConfig(classifier="lightgbm", jobs=1), X, y)
+    assert probabilities(model, np.float32([[100.25], [100.5]]), 1).argmax(1).tolist() == [1, 2]

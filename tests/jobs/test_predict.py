@@ -83,3 +83,17 @@ def test_a_run_without_a_model_says_how_to_get_one(made, flows_file):
     run = ids_fs.run("all", data=flows_file, protocol="train", jobs=1)
     result = invoke("predict", run.run_id, flows_file)
     assert (result.exit_code, "--log-model" in result.stderr) == (2, True)
+
+
+def test_a_headerless_file_lines_up_with_or_without_its_label(store, flows_file, tmp_path):
+    flows = pd.read_csv(flows_file)[["type", "duration", "src_bytes", "dst_bytes", "src_pkts"]]
+    files = [tmp_path / f"{skipped}.csv" for skipped in range(3)]
+    for skipped, file in enumerate(files):
+        flows.iloc[:, skipped:].to_csv(file, header=False, index=False)
+    options = {"target": "column_1", "features": "column_2,column_3", "classifier": "decision_tree"}
+    run = ids_fs.run("fixed", data=files[0], jobs=1, **options)
+    labelled, unlabelled, narrow = (invoke("predict", run.run_id, file) for file in files)
+    assert labelled.exit_code == 0
+    assert unlabelled.stdout == labelled.stdout
+    assert narrow.exit_code == 2
+    assert "no header and 3 columns" in narrow.output
