@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 import numpy as np
 from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
 
 from ids_fs.arrays import Floats, Fold, Ints
 from ids_fs.search.cells import build_cells, merge_rows
@@ -56,11 +57,23 @@ class FoldEstimator:
 
     def confusion(self, features: Ints) -> Ints:
         fit, scored = self.fold
-        labels = self.y[fit]
-        weighted = {} if np.all(self.weights == 1) else {"sample_weight": self.weights[labels]}
-        model = clone(self.estimator).fit(self.X[np.ix_(fit, features)], labels, **weighted)
+        weighted = {}
+        if np.any(self.weights != 1):
+            if has_fit_parameter(self.estimator, "sample_weight"):
+                weighted["sample_weight"] = self.weights[self.y[fit]]
+            else:
+                fit = self._drawn_by_weight(fit)
+        model = clone(self.estimator).fit(self.X[np.ix_(fit, features)], self.y[fit], **weighted)
         predicted = model.predict(self.X[np.ix_(scored, features)])
         return np.asarray(confusion(self.y[scored], predicted, len(self.weights)), np.int64)
+
+    def _drawn_by_weight(self, rows: Ints) -> Ints:
+        """As many rows, evenly repeated or skipped so that each class has its weight's share."""
+        order = np.argsort(self.y[rows], kind="stable")
+        reached = np.cumsum(self.weights[self.y[rows[order]]])
+        steps = (np.arange(len(rows)) + 0.5) / len(rows) * reached[-1]
+        drawn: Ints = rows[np.sort(order[np.searchsorted(reached, steps)])]
+        return drawn
 
 
 def confusions(lanes: Sequence[Lane], subsets: Sequence[Ints], n_threads: int) -> Ints:

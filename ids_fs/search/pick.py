@@ -6,6 +6,7 @@ import numpy as np
 
 from ids_fs.search.nsga2 import NSGA2
 from ids_fs.search.scorer import Score, SubsetScorer
+from ids_fs.stats.significance import fold_share
 
 RECALL_WEIGHT = 0.3
 MOST_LOST = np.array([0.003, 0.02])
@@ -42,7 +43,7 @@ def is_as_good(score: Score, reference: Score) -> bool:
     losses = reference.by_fold - score.by_fold
     allowed = MOST_LOST
     if (n_folds := len(losses)) > 1:
-        variance = losses.var(0, ddof=1) * (1 / n_folds + 1 / (n_folds - 1))
+        variance = losses.var(0, ddof=1) * fold_share(n_folds, 1 / (n_folds - 1))
         allowed = np.minimum(allowed, np.sqrt(variance))
     return bool(np.all(losses.mean(0) <= allowed))
 

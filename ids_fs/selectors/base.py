@@ -22,6 +22,9 @@ from ids_fs.selectors.candidates import Candidates, FeatureGroups
 
 Seed = int | np.random.RandomState | None
 
+_SIGNS_OF_RAW_FLOWS = ("could not convert", "Cannot cast", "Input X contains")
+"""How scikit-learn, numpy and pandas start to complain of text, gaps and infinities."""
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -52,7 +55,16 @@ class Selector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     random_state: Seed
 
     def _problem(self, X: ArrayLike, y: ArrayLike) -> Problem:
-        values, labels = validate_data(self, X, y, dtype=np.float32, ensure_min_samples=2)
+        try:
+            values, labels = validate_data(self, X, y, dtype=np.float32, ensure_min_samples=2)
+        except ValueError as error:
+            cause = str(error).splitlines()[0].rstrip(".")
+            if not cause.startswith(_SIGNS_OF_RAW_FLOWS):
+                raise
+            raise InputError(
+                f"A selector takes finite numbers only ({cause}). Encode the flows first with "
+                "ids_fs.FlowEncoder, and give its columns_ as feature_groups."
+            ) from None
         check_classification_targets(labels)
         classes, codes = np.unique(labels, return_inverse=True)
         if len(classes) < 2:

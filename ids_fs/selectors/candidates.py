@@ -78,7 +78,14 @@ class Candidates:
             return Budget(["free"] * len(self), {"free": 0})
         if len(by_feature.tiers) != len(self.owners):
             raise InputError(f"budget needs a tier for each of the {len(self.owners)} features.")
-        budget = replace(by_feature, tiers=[by_feature.tiers[first] for first, *_ in self.members])
+        tiers = [{by_feature.tiers[feature] for feature in features} for features in self.members]
+        for name, own in zip(self.names, tiers, strict=True):
+            if len(own) > 1 or not own <= set(by_feature.tier_costs):
+                raise InputError(
+                    f"budget must give {name!r} one of the tiers in its tier_costs, not "
+                    f"{' and '.join(sorted(own))}."
+                )
+        budget = replace(by_feature, tiers=[tier for (tier,) in tiers])
         if not budget.take(np.arange(len(self))).any():
             cheapest = min(budget.tier_costs[tier] for tier in budget.tiers)
             raise InputError(

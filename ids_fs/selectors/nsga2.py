@@ -44,7 +44,8 @@ class NSGA2Selector(WrapperSelector):
     cv : int, splitter or iterable of splits
         The folds that score a subset. A number gives shuffled, stratified folds.
     estimator : classifier, optional
-        Replaces the built-in tree, which is many times faster.
+        Replaces the built-in tree, which is many times faster. If it takes no `sample_weight`,
+        its rows are repeated or skipped in proportion to their weights.
     max_depth : int or None
         The depth of the built-in tree.
     class_weight : {None, "balanced", "sample"}

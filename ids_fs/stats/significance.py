@@ -85,13 +85,18 @@ def seed_noise(a: Floats, b: Floats, *, paired: bool) -> list[Noise]:
     return [Noise(_variance(s) * (1 / len(s) + borrowed), len(s) - 1) for s in varied]
 
 
+def fold_share(folds: int, test_ratio: float) -> float:
+    """How much of the variance between folds remains in their mean, after Nadeau and Bengio."""
+    return 1 / folds + test_ratio
+
+
 def corrected_t(differences: Floats, test_ratio: float, seeds: Sequence[Noise] = ()) -> Estimate:
     """Nadeau and Bengio's test of two or more folds; `test_ratio` is n_test / n_train.
 
     A ratio of 0 gives the naive paired t-test.
     """
     folds, mean = len(differences), float(np.mean(differences))
-    variance = (1 / folds + test_ratio) * _variance(differences)
+    variance = fold_share(folds, test_ratio) * _variance(differences)
     if not variance:
         # Equal differences are common with rare classes, and are worth what a sign test says.
         variance = (round(mean, DECIMALS) / special.stdtrit(folds - 1, 0.5**folds)) ** 2

@@ -106,3 +106,22 @@ def test_boruta_keeps_something_when_it_confirms_nothing(table):
 def test_selectors_need_no_mlflow():
     code = "import sys; from ids_fs import NSGA2Selector; sys.exit('mlflow' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@every_selector
+@pytest.mark.parametrize(
+    "column",
+    [["tcp", "udp"], pd.Categorical(["tcp", "udp"]), [1, np.nan], [1, np.inf], pd.array([1, None])],
+)
+def test_raw_flows_are_sent_to_the_encoder(selector, column):
+    flows = pd.DataFrame({"size": [1, 2], "raw": column})
+    with pytest.raises(ids_fs.InputError, match="FlowEncoder"):
+        clone(selector).fit(flows, ["normal", "dos"])
+
+
+@pytest.mark.parametrize("last_level", ["dns", "unpriced"])
+def test_a_group_needs_one_tier_with_a_cost(table, last_level):
+    tiers = ["free", "free", "free", "free", last_level, "free", "free"]
+    budget = Budget(tiers, {"free": 0, "dns": 2}, max_cost=0)
+    with pytest.raises(ids_fs.InputError, match=f"'kind'.*{last_level}"):
+        fresh(ids_fs.RandomSelector(), budget=budget).fit(*table)

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_classification
 from sklearn.model_selection import GroupKFold
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from ids_fs import BatSelector, GreyWolfSelector, NSGA2Selector
@@ -135,3 +137,17 @@ def test_the_penalty_avoids_a_copied_feature(swarm):
 def test_a_bad_setting_is_named(table, setting):
     with pytest.raises(ValueError, match=next(iter(setting))):
         NSGA2Selector(**setting).fit(*table)
+
+
+@pytest.mark.parametrize(
+    "estimator", [KNeighborsClassifier(15), make_pipeline(DecisionTreeClassifier(max_depth=1))]
+)
+def test_class_weights_reach_an_estimator_that_takes_none(estimator):
+    y = np.repeat([0, 1], [850, 50])
+    X = np.random.default_rng(0).normal(y * 1.5)[:, None]
+    settings = {"estimator": estimator, "generations": 1, "random_state": 0, "n_jobs": 1}
+    plain, balanced = (
+        GreyWolfSelector(class_weight=weight, **settings).fit(X, y).all_features_
+        for weight in (None, "balanced")
+    )
+    assert balanced["worst_class_recall"] > plain["worst_class_recall"] + 0.2
