@@ -68,4 +68,11 @@ def training_set(
         tier_costs=dataset.tier_costs,
         folds=partial(splits.inner_folds, dataset, config, rows),
         holdout=partial(splits.inner_holdout, dataset, config, rows),
+        dataset_candidates=partial(_candidates, dataset, config),
     )
+
+
+def _candidates(dataset: Dataset, config: RunConfig) -> list[str]:
+    if config.unit == "column":
+        return list(dataset.summary.kinds)
+    return list(FlowEncoder.of(dataset).fit(dataset.X).get_feature_names_out())

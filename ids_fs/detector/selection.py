@@ -11,7 +11,7 @@ import pandas as pd
 from ids_fs.arrays import Floats, Ints, Mask
 from ids_fs.config import RunConfig
 from ids_fs.config.base import did_you_mean
-from ids_fs.detector.selector_table import budget_of, build_selector, search_folds, tree_settings
+from ids_fs.detector.selector_table import budget_of, build_selector, tree_settings
 from ids_fs.detector.subset import SearchRecord, Subset
 from ids_fs.detector.training import TrainingSet
 from ids_fs.errors import InputError
@@ -21,8 +21,6 @@ from ids_fs.search.sampling import subsample
 from ids_fs.search.scorer import SubsetScorer
 from ids_fs.selectors.candidates import Candidates
 from ids_fs.selectors.wrapper import WrapperSelector
-
-__all__ = ["score_subsets", "search_folds", "select", "support_of"]
 
 TRAIN_CV_FOLDS, TRAIN_CV_ROWS = 3, 200_000
 
@@ -37,7 +35,7 @@ def select(config: RunConfig, training: TrainingSet, progress: Progress = silent
         _fit(selector, config, training, progress)
         chosen = np.isin(candidates.names, selector.selected_)
     elif config.selector == "fixed":
-        chosen, notes = _fixed(config, candidates)
+        chosen, notes = _fixed(config, training, candidates)
         if config.max_cost is not None and budget.cost(chosen) > config.max_cost:
             raise InputError(
                 f"These features cost {budget.cost(chosen):g}, above --max-cost "
@@ -80,6 +78,8 @@ def score_subsets(
     subsets: Sequence[tuple[str, ...]],
     X_new: Floats,
     y_new: Ints,
+    *,
+    every_class: bool = False,
 ) -> pd.DataFrame:
     """Score the search tree, fitted on all training rows, on other rows."""
     candidates, tree = candidates_of(config, training), tree_settings(config)
@@ -89,6 +89,7 @@ def score_subsets(
         [(np.arange(len(training.y)), len(training.y) + np.arange(len(y_new)))],
         candidates.members,
         balanced=tree["class_weight"] == "balanced",
+        every_class=every_class,
         max_depth=tree["max_depth"],
         n_threads=config.cores,
     )
@@ -112,18 +113,27 @@ def _fit(selector: Any, config: RunConfig, training: TrainingSet, progress: Prog
     progress(stage, total, total)
 
 
-def _fixed(config: RunConfig, candidates: Candidates) -> tuple[Mask, list[str]]:
-    """A subset from another run may name what these training rows lack; a typed one may not."""
+def _fixed(
+    config: RunConfig, training: TrainingSet, candidates: Candidates
+) -> tuple[Mask, list[str]]:
+    """A subset may name what these training rows lack; a typed one, only if other rows have it."""
     known = {name.casefold(): name for name in candidates.names}
     known |= {name: name for name in candidates.names}
     found = {name: known.get(name) or known.get(name.casefold()) for name in config.features}
     absent = [name for name, match in found.items() if match is None]
     if absent and (not config.from_run or len(absent) == len(found)):
-        raise InputError(
-            f"{absent[0]!r} is not a candidate under --unit {config.unit}."
-            f"{did_you_mean(absent[0], list(candidates.names))} A column that its role leaves "
-            "out needs --keep; `ids-fs audit` lists the candidates."
-        )
+        elsewhere = {name.casefold() for name in training.dataset_candidates()}
+        if unknown := [name for name in absent if name.casefold() not in elsewhere]:
+            raise InputError(
+                f"{unknown[0]!r} is not a candidate under --unit {config.unit}."
+                f"{did_you_mean(unknown[0], list(candidates.names))} A column that its role "
+                "leaves out needs --keep; `ids-fs audit` lists the candidates."
+            )
+        if len(absent) == len(found):
+            raise InputError(
+                f"The training rows do not vary in {', '.join(absent)}. Give other --features, "
+                "or choose another --split."
+            )
     notes = [f"Not among these training rows' features: {', '.join(absent)}."] if absent else []
     return np.isin(candidates.names, [match for match in found.values() if match]), notes
 
@@ -173,6 +183,11 @@ def _notes(config: RunConfig, training: TrainingSet, selector: Any, size: int) -
         )
     if config.applies("k") and size < config.k:
         notes.append(f"Only {size} features could be chosen, not the {config.k} asked for.")
+    if any(not np.isin(training.y[b], training.y[a]).all() for a, b in getattr(selector, "cv", ())):
+        notes.append(
+            "A fold of the search was scored on a class that it had no rows to learn from, so "
+            "the search's scores are low, and the subset may miss what that class needs."
+        )
     if not getattr(selector, "confirmed_", True):
         notes.append("Boruta confirmed no feature, so its best-ranked ones were kept.")
     return notes

@@ -1,6 +1,6 @@
 """The encoded training rows: all that selectors, remedies and classifiers may see."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ids_fs.arrays import Floats, Fold, Ints, Mask
@@ -25,3 +25,5 @@ class TrainingSet:
     """Gives inner folds that obey the run's split, for a number of folds and a seed."""
     holdout: Callable[[float, int], Fold]
     """Gives one such inner split, for a validation share and a seed."""
+    dataset_candidates: Callable[[], Sequence[str]]
+    """Gives the whole dataset's names in the run's unit, only to tell a mistyped name."""

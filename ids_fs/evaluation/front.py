@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from ids_fs.arrays import Floats, Fold, Ints, Mask
-from ids_fs.detector.selection import score_subsets, search_folds, support_of
+from ids_fs.detector.selection import score_subsets, support_of
+from ids_fs.detector.selector_table import search_folds
 from ids_fs.evaluation.fitting import Selection
 from ids_fs.progress import Progress
 from ids_fs.stats import metrics
@@ -19,17 +20,17 @@ def score_front(selection: Selection, test: Ints, progress: Progress) -> pd.Data
         return None
     front = selection.subset.search.front.reset_index(drop=True)
     X, y = selection.encoder.transform(dataset.X.iloc[test]), dataset.codes[test]
-    # Under a time split, the earliest fold may have a single class to learn from.
-    folds = [fold for fold in search_folds(config, training) if np.ptp(training.y[fold[0]])]
+    folds = search_folds(config, training)
     inner, held_out = [], []
     for done, features in enumerate(front["features"], start=1):
         support = support_of(config, training, features)
         inner.append(_inner_scores(selection, support, folds))
         held_out.append(_scores(_confusion(selection, support, slice(None), X, y)))
         progress("Scoring the front", done, len(front))
+    tree = score_subsets(config, training, list(front["features"]), X, y, every_class=True)
     tables = {
         ("tree", "inner"): front,
-        ("tree", "held_out"): score_subsets(config, training, list(front["features"]), X, y),
+        ("tree", "held_out"): tree,
         ("classifier", "inner"): pd.DataFrame(inner, columns=SCORES),
         ("classifier", "held_out"): pd.DataFrame(held_out, columns=SCORES),
     }
@@ -46,17 +47,18 @@ def _inner_scores(selection: Selection, support: Mask, folds: list[Fold]) -> lis
     X, y = selection.training.X, selection.training.y
     counts = np.stack(
         [_confusion(selection, support, fit, X[held], y[held]) for fit, held in folds]
-    )
-    class_rows = np.bincount(y, minlength=counts.shape[1])
-    # The folds may cover a subsample, in which rare classes are over-represented.
-    row_weights = class_rows / np.maximum(counts.sum(axis=(0, 2)), 1)
-    return _scores(counts * row_weights[:, None], metrics.steering_classes(class_rows))
+    ).astype(np.int64)
+    return _scores(counts, metrics.steering_classes(np.bincount(y, minlength=counts.shape[1])))
 
 
 def _confusion(
     selection: Selection, support: Mask, part: Ints | slice, X: Floats, y: Ints
 ) -> metrics.Counts:
-    predicted = selection.fit(support, part).predict(X[:, support], selection.config.cores)
+    known = selection.training.y[part]
+    if np.ptp(known):
+        predicted = selection.fit(support, part).predict(X[:, support], selection.config.cores)
+    else:  # Under a time split, an early fold may have a single class to learn from.
+        predicted = np.full(len(y), known[0])
     return metrics.confusion(y, predicted, len(selection.dataset.summary.classes))
 
 

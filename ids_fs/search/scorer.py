@@ -39,7 +39,7 @@ class SubsetScorer:
 
     `members` lists the columns of `X` that each candidate stands for. `row_weights` says, for
     each class, how many rows one of its rows represents. Without an `estimator`, the tree kernel
-    learns.
+    learns. Tiny classes are left out of the scores, unless `every_class` is set.
     """
 
     def __init__(
@@ -51,6 +51,7 @@ class SubsetScorer:
         *,
         row_weights: Floats | None = None,
         balanced: bool = False,
+        every_class: bool = False,
         max_depth: int | None = None,
         estimator: Any = None,
         n_threads: int = 1,
@@ -59,7 +60,8 @@ class SubsetScorer:
         self.n_candidates = len(members)
         self._members, self._n_threads = members, n_threads
         self._row_weights = np.ones(len(counts)) if row_weights is None else row_weights
-        self._steering = metrics.steering_classes(counts * self._row_weights)
+        class_rows = counts * self._row_weights
+        self._steering = class_rows > 0 if every_class else metrics.steering_classes(class_rows)
         self._scores: dict[bytes, Score] = {}
         weights = [
             _balanced(y[fit], len(counts)) if balanced else self._row_weights for fit, _ in folds

@@ -11,6 +11,7 @@ from sklearn.metrics import f1_score, precision_score, recall_score
 from ids_fs.config.run import Remedy
 from ids_fs.data.loading import load
 from ids_fs.detector import model
+from ids_fs.errors import InputError
 from ids_fs.evaluation.efficiency import with_efficiency
 from ids_fs.evaluation.protocols import evaluate
 from tests.detector.made_up import evaluated, flows, quick
@@ -159,3 +160,42 @@ def test_the_front_is_scored_by_both_learners_without_changing_the_run():
     assert picked["classifier", "held_out"] == evaluated(flows(), **options).metrics["macro_f1"]
     # Here the classifier is the same learner as the search tree.
     assert picked["classifier"].to_dict() == pytest.approx(picked["tree"].to_dict(), abs=0.01)
+
+
+def in_time(*periods):
+    frames = [
+        flows(counts, seed=n).sample(frac=1, random_state=0) for n, counts in enumerate(periods)
+    ]
+    frame = pd.concat(frames, ignore_index=True)
+    return frame.assign(ts=1.6e9 + frame.index)
+
+
+@pytest.mark.parametrize(
+    ("periods", "split"),
+    [
+        ([{"normal": 150, "dos": 100, "worm": 7}], "records"),
+        ([{"normal": 80}, {"normal": 30, "dos": 150}, {"normal": 100, "dos": 40}], "time:ts"),
+        ([{"normal": 230}, {"normal": 70, "dos": 100}], "time:ts"),
+    ],
+    ids=["a tiny class", "shares that drift", "one class in every inner fold"],
+)
+def test_both_learners_of_the_front_are_judged_on_the_same_rows_and_classes(periods, split):
+    options = {"selector": "nsga2", "population": 3, "generations": 1, "split": split}
+    options |= {"classifier_params": {"max_depth": 1}, "tree_depth": 1}
+    result = evaluated(in_time(*periods), score_front=True, **options)
+    scores = result.held_out.front_scores.query("picked").set_index(["learner", "rows"])
+    scores = scores[["macro_f1", "worst_class_recall"]]
+    pd.testing.assert_frame_equal(scores.loc["tree"], scores.loc["classifier"])
+    assert any("fold of the search" in note for note in result.notes) == (split != "records")
+
+
+@pytest.mark.parametrize(("unit", "late"), [("column", "rate"), ("encoded", "proto_gre")])
+def test_a_fixed_feature_that_only_test_rows_have_is_no_typo(unit, late):
+    frame = in_time({"normal": 100, "dos": 100})
+    frame.loc[:159, "rate"], frame.loc[160:, "proto"] = 0, "gre"
+    options = {"selector": "fixed", "unit": unit, "split": "time:ts"}
+    result = evaluated(frame, features=["size", late], **options)
+    assert result.subset.features == ("size",)
+    assert late in note_on(result, "Not among")
+    with pytest.raises(InputError, match=f"do not vary in {late}"):
+        evaluated(frame, features=late, **options)
