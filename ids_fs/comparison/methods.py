@@ -29,6 +29,8 @@ def settings_of(run: RunRecord) -> Settings:
         for name, text in run.options.items()
         if name not in _NOT_THE_METHOD
     }
+    if run.options.get("test", "null") != "null":  # Then `split` decides only the inner folds.
+        options["split"] = run.options.get("split", "null")
     options["selector"] = run.tags[schema.SELECTOR_TAG]
     options["remedy"] = run.tags[schema.REMEDY_TAG]
     options["version"] = run.tags.get(schema.VERSION_TAG, "null")

@@ -10,6 +10,7 @@ from ids_fs.comparison.evidence import Evidence
 from ids_fs.comparison.pairing import TRAINING_ONLY
 from ids_fs.comparison.resampling import bootstrap_estimates
 from ids_fs.stats import ranks
+from ids_fs.stats.metrics import OVERALL
 from ids_fs.stats.significance import (
     ALPHA,
     DECIMALS,
@@ -19,6 +20,7 @@ from ids_fs.stats.significance import (
     fold_test,
     holm,
 )
+from ids_fs.tracking import schema
 
 Row = dict[str, Any]
 
@@ -34,10 +36,7 @@ SAME = "practically the same"
 UNDETECTED = "no detectable difference"
 NO_VERDICT = "no verdict"
 
-_COSTS = (
-    *("n_features", "feature_reduction", "acquisition_cost", "redundancy"),
-    *("latency_us_per_flow", "model_bytes", "selection_seconds", "fit_seconds"),
-)
+_HELD_OUT = ("false_alarm_rate", *(score.__name__ for score in OVERALL))
 
 
 def run_tests(
@@ -64,7 +63,8 @@ def run_tests(
 
 
 def is_held_out(metric: str) -> bool:
-    return not metric.startswith(TRAINING_ONLY) and metric not in _COSTS
+    """Whether test rows decide a metric. Costs, and whatever a user logged, get no verdict."""
+    return metric in _HELD_OUT or metric.startswith((schema.RECALL_PREFIX, "unseen/"))
 
 
 def _tables(evidence: Evidence, metric: str) -> dict[str, pd.DataFrame]:

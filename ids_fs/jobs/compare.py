@@ -16,7 +16,7 @@ from ids_fs.comparison.result import Comparison
 from ids_fs.config.compare import CompareOptions
 from ids_fs.errors import InputError
 from ids_fs.progress import Progress, silent
-from ids_fs.report.compare import write_comparison
+from ids_fs.report.compare import remove_comparison, write_comparison
 from ids_fs.report.compare_words import verdict
 from ids_fs.tracking import schema
 from ids_fs.tracking.errors import StoreError
@@ -60,6 +60,9 @@ def compare(
         Its `methods`, `tests`, `rank_tests`, `friedman`, `stability` and `skipped` are DataFrames.
     """
     settings = CompareOptions(**options)
+    output = Path(settings.output).expanduser() if settings.output else None
+    if output and output.is_file():
+        raise InputError(f"{output} is a file. Give --output a folder.")
     wanted = [run_ids, *more_ids] if isinstance(run_ids, str) else [*run_ids, *more_ids]
     store = connect()
     progress("Reading the runs", 0, 1)
@@ -71,8 +74,8 @@ def compare(
     progress("Drawing the page", 0, 1)
     with _destination(store, comparison, settings) as (folder, run):
         write_comparison(comparison, store, folder)
-        if settings.output:
-            _copy(folder, Path(settings.output).expanduser())
+        if output:
+            _copy(folder, output)
     run_id, url = (run.run_id, run.url) if run else (None, None)
     return CompareOutcome(comparison.sections, comparison.skipped, run_id, url, store)
 
@@ -117,6 +120,7 @@ def _destination(
 
 def _copy(folder: Path, output: Path) -> None:
     try:
+        remove_comparison(output)  # Its tables would pass for this one's.
         # `copytree` would also give the user's folder the permissions of our private one.
         for file in filter(Path.is_file, folder.rglob("*")):
             copy = output / file.relative_to(folder)

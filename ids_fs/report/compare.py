@@ -14,6 +14,7 @@ from ids_fs.report.tables import to_csv, to_latex, to_markdown
 from ids_fs.tracking import schema
 from ids_fs.tracking.store import Store
 
+_SUMMARY = "comparison.json"
 _MOST_IN_COMPARE_VIEW = 100
 """MLflow's view takes the run ids in its address, and fetches each run by itself."""
 FIGURES = {
@@ -100,8 +101,23 @@ def write_comparison(comparison: Comparison, store: Store, folder: Path) -> None
         write_section(view, folder / f"section-{number}" if len(views) > 1 else folder)
     texts = {
         schema.REPORT: render("compare.html", views=views, skipped=comparison.skipped),
-        "comparison.json": json.dumps(comparison.to_dict(), indent=2, allow_nan=False) + "\n",
         "skipped.csv": to_csv(comparison.skipped),
     }
     for name, text in texts.items():
         (folder / name).write_bytes(text.encode())
+    files = sorted(f.relative_to(folder).as_posix() for f in folder.rglob("*") if f.is_file())
+    summary = json.dumps(comparison.to_dict() | {"files": files}, indent=2, allow_nan=False)
+    (folder / _SUMMARY).write_bytes(f"{summary}\n".encode())
+
+
+def remove_comparison(folder: Path) -> None:
+    """Delete what an earlier comparison wrote to a folder, and nothing else."""
+    try:
+        files = [folder / name for name in json.loads((folder / _SUMMARY).read_bytes())["files"]]
+    except (OSError, ValueError, LookupError, TypeError):
+        return
+    for file in files:
+        if file.is_file() and file.resolve().is_relative_to(folder.resolve()):
+            file.unlink()
+            if not any(file.parent.iterdir()):
+                file.parent.rmdir()

@@ -166,3 +166,9 @@ def test_given_names_join_runs_whose_options_differ(make, compare):
 def test_the_order_of_the_runs_changes_nothing(make, compare):
     runs = [make(selector, seed=seed) for selector in ("mi", "all", "gwo") for seed in range(3)]
     assert compare(runs).to_dict() == compare(runs[::-1]).to_dict()
+
+
+def test_beside_a_test_file_the_inner_split_is_part_of_the_method(make, compare):
+    shared = {"test": "later.csv", "tags": {schema.SPLIT_HASH_TAG: "same"}}
+    comparison = compare([make("mi", split=split, **shared) for split in ("records", "random")])
+    assert list(members(comparison)) == ["mi", "mi · split=random"]

@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -164,3 +165,10 @@ def test_stability_is_null_where_nothing_was_chosen_twice(make, compare):
     content = json.loads(json.dumps(compare(runs).to_dict(), allow_nan=False))
     stable = [method["name"] for method in content["methods"] if method["stability"]]
     assert stable == ["gwo"]
+
+
+@pytest.mark.parametrize("metric", ["latency_us_single_flow", "logged_by_a_user"])
+def test_only_held_out_scores_get_a_verdict(make, compare, metric):
+    runs = [make(selector, split_seed=s, rows=100) for selector in ("all", "mi") for s in range(3)]
+    runs = [replace(run, metrics=run.metrics | {metric: n**2}) for n, run in enumerate(runs)]
+    assert compare(runs, metric=metric).tests["outcome"].tolist() == ["no verdict"]

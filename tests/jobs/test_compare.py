@@ -67,6 +67,20 @@ def test_a_reader_who_may_not_write_still_gets_the_answer(store, tmp_path, caplo
     assert "not stored" in caplog.text
 
 
+def test_a_reused_output_folder_loses_the_last_comparison_and_nothing_else(store, tmp_path):
+    out = tmp_path / "out"
+    out.mkdir()
+    (out / "stability.csv").write_text("mine")
+    runs = [log(store, synthetic_run(tmp_path, protocol=p)).run_id for p in ("holdout", "train")]
+    ids_fs.compare(runs, output=out)
+    assert (out / "section-2" / "methods.csv").exists()
+    ids_fs.compare(runs[1], output=out)
+    written = json.loads((out / "comparison.json").read_bytes())["files"]
+    assert {path.name for path in out.iterdir()} == {*written, "comparison.json", "stability.csv"}
+    with pytest.raises(InputError, match="is a file"):
+        ids_fs.compare(output=out / "stability.csv")
+
+
 def test_an_empty_store_is_refused_with_the_cure(store):
     with pytest.raises(InputError, match=r"no complete run.*ids-fs run"):
         ids_fs.compare()
