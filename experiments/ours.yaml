@@ -12,37 +12,20 @@ steps:
   boosted: {selector: nsga2, classifier: lightgbm}
   header only: {max_cost: 0}
   small:
-    selector: nsga2
+    max_cost: 0
     classifier: decision_tree
     classifier_params: {max_leaf_nodes: 600, class_weight: balanced}
-
-  # The frontier paper's columns, unit and split.
-  paper's forest:
-    <<: &paper {protocol: holdout, split: random, unit: encoded, drop: conn_state}
-    remedy: none
-    published: {macro_f1: 0.945, worst_class_recall: 0.776, recall/mitm: 0.776, n_features: 105}
-  paper's smote:
-    <<: *paper
-    remedy: smote
-    published: {macro_f1: 0.942, worst_class_recall: 0.903, recall/mitm: 0.904, n_features: 105}
-  nsga2+thresholds: {<<: *paper, selector: nsga2, classifier: [random_forest, lightgbm]}
 
 comparisons:
   - title: Every selector under nested cross-validation
     note: Copies of a record stay on one side of every split. All use the default forest.
     steps: [plain, all, thresholds, "thresholds: lightgbm", "thresholds: boruta"]
     baseline: plain
-    metrics: [macro_f1, worst_class_recall, p_adjusted/worst_class_recall, n_features]
+    metrics: [macro_f1, worst_class_recall, p_adjusted/worst_class_recall, n_features, nogueira]
     figures: [plane, differences]
   - title: Detectors to deploy
-    note: All but the baseline tune thresholds; boosted and small use the subset that nsga2 picks.
+    note: All but the baseline tune thresholds; boosted is nsga2 with LightGBM, and small is one tree on header columns.
     steps: [plain, boosted, header only, small]
     baseline: plain
     metrics: [macro_f1, worst_class_recall, n_features, acquisition_cost, latency_us_per_flow, model_bytes]
     figures: [differences, recalls]
-  - title: Like for like with the frontier paper
-    note: The same columns, unit and split. The baseline is its best remedy, SMOTE on all features.
-    steps: [paper's forest, paper's smote, nsga2+thresholds]
-    baseline: paper's smote
-    metrics: [macro_f1, worst_class_recall, recall/mitm, n_features, p_adjusted/worst_class_recall]
-    figures: [differences]

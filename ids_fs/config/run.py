@@ -58,7 +58,7 @@ class RunConfig(DataOptions):
         {}, description="The classifier's own settings, as name=value,name=value."
     )
     recall_weight: Annotated[float, Only("remedy", ("thresholds",))] = Field(
-        0.15, ge=0, description="Macro-F1 that thresholds give up for a unit of worst-class recall."
+        0.3, ge=0, description="Macro-F1 that thresholds give up for a unit of worst-class recall."
     )
     protocol: Literal["holdout", "cv", "train"] = Field(
         "holdout", description="holdout, nested cv, or train (the holdout is never scored)."

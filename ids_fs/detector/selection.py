@@ -171,7 +171,8 @@ def _record(selector: WrapperSelector) -> SearchRecord:
     shown = picked | archive.index.isin(selector.pareto_front_.index)
     front = archive.assign(picked=picked)[shown].drop(columns="stage")
     front = front.sort_values(["n_features", "macro_f1"], ignore_index=True)
-    return SearchRecord(archive, front, selector.history_, selector.all_features_)
+    skewed = selector.rows_ if selector.class_weight == "sample" else None
+    return SearchRecord(archive, front, selector.history_, selector.all_features_, skewed)
 
 
 def _notes(config: RunConfig, training: TrainingSet, selector: Any, size: int) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from ids_fs.arrays import Mask
+from ids_fs.arrays import Ints, Mask
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +22,8 @@ class SearchRecord:
     `worst_class_recall` and `hypervolume` so far."""
     all_features: Mapping[str, float]
     """The `macro_f1` and `worst_class_recall` of all candidates, on the same folds."""
+    skewed_rows: Ints | None = None
+    """The subsample, if it was not weighted back to stand for all training rows."""
 
 
 @dataclass(frozen=True, eq=False)

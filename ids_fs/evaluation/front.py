@@ -21,6 +21,8 @@ def score_front(selection: Selection, test: Ints, progress: Progress) -> pd.Data
     front = selection.subset.search.front.reset_index(drop=True)
     X, y = selection.encoder.transform(dataset.X.iloc[test]), dataset.codes[test]
     folds = search_folds(config, training)
+    if (rows := selection.subset.search.skewed_rows) is not None:
+        folds = [(np.intersect1d(fit, rows), np.intersect1d(held, rows)) for fit, held in folds]
     inner, held_out = [], []
     for done, features in enumerate(front["features"], start=1):
         support = support_of(config, training, features)
@@ -36,8 +38,8 @@ def score_front(selection: Selection, test: Ints, progress: Progress) -> pd.Data
     }
     subsets = front[["features", "n_features", "picked"]]
     labelled = [
-        subsets.assign(learner=learner, rows=rows).join(table[SCORES].reset_index(drop=True))
-        for (learner, rows), table in tables.items()
+        subsets.assign(learner=learner, rows=side).join(table[SCORES].reset_index(drop=True))
+        for (learner, side), table in tables.items()
     ]
     return pd.concat(labelled, ignore_index=True)
 

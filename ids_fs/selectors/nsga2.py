@@ -70,6 +70,8 @@ class NSGA2Selector(WrapperSelector):
         The archive's non-dominated rows.
     history_ : DataFrame
         The best scores and the hypervolume after each generation.
+    rows_ : ndarray
+        The positions of the rows that the search used.
     all_features_ : dict
         The scores of all features on the same folds.
     """

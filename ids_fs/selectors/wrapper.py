@@ -88,7 +88,7 @@ class WrapperSelector(Selector):
             raise InputError("class_weight must be None, 'balanced' or 'sample'.")
         folds = self._folds(problem, groups)
         sample = subsample(problem.y, self.max_rows, problem.rng)
-        problem = problem.on_rows(sample.rows)
+        problem, self.rows_ = problem.on_rows(sample.rows), sample.rows
         return problem, SubsetScorer(
             problem.X,
             problem.y,
