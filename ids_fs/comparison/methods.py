@@ -33,6 +33,7 @@ def settings_of(run: RunRecord) -> Settings:
         options["split"] = run.options.get("split", "null")
     options["selector"] = run.tags[schema.SELECTOR_TAG]
     options["remedy"] = run.tags[schema.REMEDY_TAG]
+    options["files"] = run.tags.get(schema.FILES_HASH_TAG, "null")
     options["version"] = run.tags.get(schema.VERSION_TAG, "null")
     return tuple(sorted(options.items()))
 

@@ -31,6 +31,8 @@ class DataSummary:
     """Why each other column, the target aside, is not a candidate."""
     notes: tuple[str, ...]
     """Sentences on what reading did: rows left out, stray cells, overridden roles."""
+    files_digest: str = ""
+    """Identifies the contents of the user's profile and cost files; empty if there are none."""
 
     @property
     def classes(self) -> tuple[str, ...]:

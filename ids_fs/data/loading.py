@@ -1,5 +1,6 @@
 """From a user's options to a `Dataset`."""
 
+import hashlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -85,6 +86,7 @@ def load(options: DataOptions) -> Dataset:
         kinds=choice.kinds,
         dropped=choice.dropped | copies | table.dropped,
         notes=tuple(dict.fromkeys(table.notes + choice.notes)),
+        files_digest=_files_digest(options),
     )
     identifiers = [n for n in choice.dropped if roles[n][0] in IDENTIFIERS]
     return Dataset(
@@ -136,6 +138,12 @@ def _identify(
     content = {name: column for name, column in record.items() if roles[name][0] != "time"}
     content[""] = pd.Series(pd.Categorical.from_codes(classes.codes, pd.Index(classes.names)))
     return record_ids, records.digest(content, record_ids, first_test_row)
+
+
+def _files_digest(options: DataOptions) -> str:
+    names = [None if options.profile in builtin_profiles() else options.profile, options.costs]
+    contents = [Path(name).expanduser().read_bytes() for name in names if name]
+    return hashlib.sha256(b"\0".join(contents)).hexdigest()[:16] if contents else ""
 
 
 def _choose(

@@ -5,27 +5,21 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from ids_fs.arrays import Floats, Ints
 from ids_fs.data import cells
 from ids_fs.data.cells import Column
+from ids_fs.data.copies import Hashes, mix, number_rows
 from ids_fs.data.dataset import Dataset
 from ids_fs.data.encoding import is_present
 from ids_fs.data.names import name_key
 
-Hashes = NDArray[np.uint64]
-
 
 def row_ids(columns: Iterable[Column], rows: int) -> Ints:
     """Number the distinct rows of clean columns, in the order in which they first occur."""
-    hashes = np.zeros(rows, np.uint64)
-    for column in columns:
-        hashes ^= _bits(column, np.float64)
-        _mix(hashes)
-    return pd.factorize(hashes)[0]
+    return number_rows((_bits(column, np.float64) for column in columns), rows)
 
 
 def look_alikes(dataset: Dataset) -> Ints:
@@ -56,7 +50,7 @@ def digest(columns: Mapping[str, Column], records: Ints, first_test_row: int | N
     """
     whole = hashlib.sha256(records.astype("<i8").tobytes() + str(first_test_row).encode())
     weights = np.arange(1, len(records) + 1, dtype=np.uint64)
-    _mix(weights)
+    mix(weights)
     for name in sorted(columns, key=name_key):
         whole.update(f"{name_key(name)}={_meanings(columns[name]) @ weights};".encode())
     return whole.hexdigest()[:16]
@@ -77,10 +71,3 @@ def _bits(column: Column, precision: type[np.float32 | np.float64]) -> Hashes:
         numbers: Floats = np.add(cells.comparable(column), 0, dtype=precision)
     numbers[np.isnan(numbers)] = np.nan
     return numbers.view(f"u{numbers.itemsize}").astype(np.uint64, copy=False)
-
-
-def _mix(hashes: Hashes) -> None:
-    """Scramble in place, so that every bit affects every other."""
-    for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-        hashes ^= hashes >> np.uint64(32)
-        hashes *= np.uint64(factor)

@@ -55,7 +55,8 @@ def outer_folds(dataset: Dataset, options: DataOptions, n_folds: int, repeats: i
 def inner_folds(
     dataset: Dataset, options: DataOptions, rows: Ints, n_folds: int, seed: int
 ) -> list[Fold]:
-    """Folds of the given rows, as positions within `rows`."""
+    """Folds of the given rows, as positions within `rows`; fewer if there are fewer groups."""
+    n_folds = max(2, min(n_folds, len(pd.unique(dataset.blocks[rows]))))
     return _split(dataset, options, rows, [1 / n_folds] * n_folds, np.random.default_rng(seed))
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from ids_fs.arrays import Floats, Fold, Ints, Mask
 from ids_fs.config import RunConfig
+from ids_fs.data.copies import distinct_rows
 from ids_fs.detector import resampling
 from ids_fs.detector.classifiers import (
     Estimator,
@@ -16,7 +17,6 @@ from ids_fs.detector.classifiers import (
     probabilities,
     thread_limits,
 )
-from ids_fs.detector.copies import distinct_rows
 from ids_fs.detector.thresholds import tune_weights
 from ids_fs.stats.metrics import MIN_CLASS_ROWS, steering_classes
 

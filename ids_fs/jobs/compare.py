@@ -2,7 +2,6 @@
 
 import logging
 import os
-import shutil
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
@@ -18,6 +17,7 @@ from ids_fs.errors import InputError
 from ids_fs.progress import Progress, silent
 from ids_fs.report.compare import remove_comparison, write_comparison
 from ids_fs.report.compare_words import verdict
+from ids_fs.report.files import copy_files
 from ids_fs.tracking import schema
 from ids_fs.tracking.errors import StoreError
 from ids_fs.tracking.reader import RunRecord, get_runs, search_runs
@@ -121,10 +121,6 @@ def _destination(
 def _copy(folder: Path, output: Path) -> None:
     try:
         remove_comparison(output)  # Its tables would pass for this one's.
-        # `copytree` would also give the user's folder the permissions of our private one.
-        for file in filter(Path.is_file, folder.rglob("*")):
-            copy = output / file.relative_to(folder)
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(file, copy)
+        copy_files(folder, output)
     except OSError as error:
         raise InputError(f"Cannot write {output}: {error}. Choose another --output.") from None

@@ -1,6 +1,7 @@
 """Writes artifacts, with the same bytes on every platform."""
 
 import json
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -39,3 +40,11 @@ def config_yaml(options: Mapping[str, Any]) -> str:
         if name not in _MACHINE_OPTIONS
     }
     return yaml.safe_dump(kept, sort_keys=False, allow_unicode=True)
+
+
+def copy_files(folder: Path, output: Path) -> None:
+    """Unlike `copytree`, this leaves the permissions of the user's folder alone."""
+    for file in filter(Path.is_file, folder.rglob("*")):
+        copy = output / file.relative_to(folder)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)

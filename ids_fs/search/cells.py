@@ -7,10 +7,8 @@ value. Adding a node's rows into their cells therefore sorts them, and merges eq
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from ids_fs.arrays import Floats, Ints
-from ids_fs.search.compiled import compiled
 
 SPARSE_ENTRIES_PER_ROW = 4
 """The sparsest features are tallied together, as long as that costs no more than four dense."""
@@ -37,28 +35,6 @@ class Cells(NamedTuple):
     row_starts: Ints
     row_cells: Ints
     """The cells of all sparse features, row after row."""
-
-
-def merge_rows(X: Floats, y: Ints) -> tuple[Ints, Ints]:
-    """One position for each distinct labelled row, and each row's number among those."""
-    hashes = y.astype(np.uint64)
-    _hash_rows(np.ascontiguousarray(X, dtype=np.float32).view(np.uint32), hashes)
-    by_class = np.argsort(y, kind="stable")
-    numbers = np.empty(len(y), np.intp)
-    numbers[by_class] = pd.factorize(hashes[by_class])[0]
-    positions = np.empty(numbers.max() + 1, np.intp)
-    positions[numbers] = np.arange(len(y))
-    return positions, numbers
-
-
-@compiled
-def _hash_rows(words: Ints, hashes: Ints) -> None:
-    for row in range(len(words)):
-        state = (hashes[row] + np.uint64(1)) * np.uint64(0x9E3779B97F4A7C15)
-        for word in words[row]:
-            state = (state ^ word) * np.uint64(0xBF58476D1CE4E5B9)
-            state ^= state >> np.uint64(29)
-        hashes[row] = state
 
 
 def build_cells(X: Floats, y: Ints) -> Cells:

@@ -11,7 +11,8 @@ from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
 from ids_fs.arrays import Floats, Fold, Ints
-from ids_fs.search.cells import build_cells, merge_rows
+from ids_fs.data.copies import distinct_rows
+from ids_fs.search.cells import build_cells
 from ids_fs.search.tree import FoldKernel
 from ids_fs.stats.metrics import confusion
 
@@ -35,7 +36,7 @@ def kernel_lanes(
     max_depth: int | None,
     copies: int,
 ) -> list[Lane]:
-    positions, numbers = merge_rows(X, y)
+    positions, numbers = distinct_rows(X, y)
     cells = build_cells(X[positions], y[positions])
     memo_bytes = MEMO_BYTES // (copies * len(folds))
     return [

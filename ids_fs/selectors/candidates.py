@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 
 from ids_fs.arrays import Floats, Ints, Mask
+from ids_fs.data.copies import distinct_rows
 from ids_fs.errors import InputError
-from ids_fs.search.cells import merge_rows
 from ids_fs.search.costs import Budget
 
 FeatureGroups = Sequence[str] | Mapping[str, Sequence[str | int]] | None
@@ -62,7 +62,7 @@ class Candidates:
             block = X[:, features]
             is_flags = len(features) > 1 and np.all((block == 0) | (block == 1))
             if is_flags:
-                block = merge_rows(block, np.zeros(len(X), int))[1][:, None].astype(X.dtype)
+                block = distinct_rows(block)[1][:, None].astype(X.dtype)
             columns.append(block)
             owners += [owner] * block.shape[1]
             coded += [is_flags] * block.shape[1]

@@ -63,6 +63,8 @@ def _result_tags(result: RunResult) -> dict[str, str]:
     classes = schema.as_text(schema.metric_keys(result.data.classes))
     if len(classes) <= schema.MAX_VALUE_LENGTH:
         tags[schema.CLASSES_TAG] = classes
+    if result.data.files_digest:
+        tags[schema.FILES_HASH_TAG] = result.data.files_digest
     if result.data.benign is not None:
         tags[schema.BENIGN_TAG] = result.data.benign
     return tags

@@ -156,3 +156,13 @@ def test_look_alikes_are_equal_in_their_features():
         }
     )
     assert splits.look_alikes(load(DataOptions(data=frame))).tolist() == [0, 0, 1, 2]
+
+
+def test_two_training_groups_give_two_inner_folds():
+    rows = np.arange(300)
+    frame = pd.DataFrame({"bytes": rows**2 % 97, "site": rows % 3, "label": rows % 2})
+    options = DataOptions(data=frame, split="group:site")
+    dataset = load(options)
+    train, _ = splits.outer_holdout(dataset, options)
+    folds = splits.inner_folds(dataset, options, train, 3, 0)
+    assert [(len(fit), len(scored)) for fit, scored in folds] == [(100, 100)] * 2

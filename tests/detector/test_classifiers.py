@@ -8,6 +8,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 from ids_fs import RunConfig
+from ids_fs.data.copies import distinct_rows
 from ids_fs.detector.classifiers import (
     PREDICTION_CHUNK,
     check,
@@ -15,7 +16,6 @@ from ids_fs.detector.classifiers import (
     fit_notes,
     probabilities,
 )
-from ids_fs.detector.copies import distinct_rows
 from ids_fs.errors import InputError
 from tests.detector.made_up import CLASSIFIERS, QUICK, blobs, quick
 

@@ -148,8 +148,9 @@ def test_a_class_that_appears_late_in_time_cannot_be_learned_by_earlier_folds():
     assert len(result.fold_subsets) == len(result.held_out.folds) == 3
 
 
-def test_the_front_is_scored_by_both_learners_without_changing_the_run():
-    options = {"selector": "nsga2", "population": 6, "generations": 2}
+@pytest.mark.parametrize("search", [{}, {"search_split": "paper", "search_rows": 120}])
+def test_the_front_is_scored_by_both_learners_without_changing_the_run(search):
+    options = {"selector": "nsga2", "population": 6, "generations": 2, **search}
     options |= {"classifier_params": {"max_depth": 2}, "tree_depth": 2}
     result = evaluated(flows(), score_front=True, **options)
     table = result.held_out.front_scores

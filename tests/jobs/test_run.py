@@ -168,3 +168,12 @@ def test_a_crash_after_the_computing_loses_no_result(
     assert {schema.PREDICTIONS, schema.SUBSET, schema.REPORT, schema.MODEL} - files == {missing}
     predicted = invoke("predict", run.info.run_id, flows_file)
     assert ("has no model" in predicted.stderr) == (missing == "model")
+
+
+def test_an_edited_cost_file_makes_another_method(store, flows_file, tmp_path):
+    costs = tmp_path / "costs.yaml"
+    for column in ("duration", "src_bytes"):
+        costs.write_text(f"slow: {{cost: 1, columns: [{column}]}}")
+        options = {"costs": costs, "max_cost": 0, "classifier": "decision_tree", "jobs": 1}
+        ids_fs.run("all", data=flows_file, log_model=False, **options)
+    assert len(ids_fs.compare().methods) == 2

@@ -5,12 +5,13 @@ from hypothesis import strategies as st
 from sklearn.metrics import confusion_matrix
 from sklearn.tree import DecisionTreeClassifier
 
-from ids_fs.search.cells import build_cells, merge_rows
+from ids_fs.data.copies import distinct_rows
+from ids_fs.search.cells import build_cells
 from ids_fs.search.tree import FoldKernel
 
 
 def kernel(X, y, fit, scored, weights, depth, memo_bytes=2**20):
-    positions, numbers = merge_rows(X, y)
+    positions, numbers = distinct_rows(X, y)
     cells = build_cells(X[positions], y[positions])
     return FoldKernel(cells, numbers[fit], numbers[scored], weights, depth, memo_bytes)
 
@@ -114,7 +115,7 @@ def test_the_extremes_of_float32_are_cut_between():
 def test_merging_joins_exactly_the_equal_labelled_rows():
     rng = np.random.default_rng(0)
     X, y = rng.integers(0, 3, (2000, 5)).astype(np.float32), rng.integers(0, 3, 2000)
-    positions, numbers = merge_rows(X, y)
+    positions, numbers = distinct_rows(X, y)
     table = np.column_stack([X, y])
     assert len(positions) == len(np.unique(table, axis=0))
     np.testing.assert_array_equal(table[positions][numbers], table)

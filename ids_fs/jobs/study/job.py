@@ -3,7 +3,6 @@
 import logging
 import os
 import platform
-import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
@@ -24,6 +23,7 @@ from ids_fs.jobs.study.schedule import Schedule, Stored
 from ids_fs.jobs.study.task import Failed
 from ids_fs.jobs.study.workers import LocalProcesses, ThisProcess, Workers
 from ids_fs.progress import Progress, silent
+from ids_fs.report.files import copy_files
 from ids_fs.report.page import count
 from ids_fs.report.study import Invocation, StudyReport, write_study
 from ids_fs.tracking import schema
@@ -91,7 +91,7 @@ def run_study(
         report = _report(schedule, study, invocation)
         write_study(report, opened.folder)
         if output:
-            shutil.copytree(opened.folder, output, dirs_exist_ok=True)
+            copy_files(opened.folder, output)
         opened.log(metrics={f"study/{name}": value for name, value in report.counts.items()})
         if report.failures:
             upload_unfinished(opened)

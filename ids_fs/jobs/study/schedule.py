@@ -99,8 +99,6 @@ class Schedule:
             schema.STUDY_TAG: self.study,
             schema.CORE_SECONDS_TAG: f"{computed.core_seconds:.1f}",
         }
-        if task.fingerprint.files:
-            tags[schema.FILES_HASH_TAG] = task.fingerprint.files
         try:
             stored = record(self.store, computed.result, tags)
         except StoreError as error:

@@ -1,12 +1,10 @@
 """What a worker does. It never touches the store, and this module never imports MLflow."""
 
-import hashlib
 import pickle
 import threading
 import traceback
 from dataclasses import dataclass
 from functools import lru_cache
-from pathlib import Path
 from time import perf_counter
 from typing import Self
 
@@ -14,7 +12,6 @@ from ids_fs.config import DataOptions, RunConfig
 from ids_fs.config.run import BOOKKEEPING, SEEDS
 from ids_fs.data.dataset import Dataset
 from ids_fs.data.loading import load
-from ids_fs.data.profile import builtin_profiles
 from ids_fs.detector.classifiers import thread_limits
 from ids_fs.errors import InputError
 from ids_fs.evaluation.protocols import evaluate
@@ -70,12 +67,8 @@ class Source:
 
 @lru_cache(maxsize=DATASETS_IN_MEMORY)
 def _read(source: Source) -> tuple[Dataset, Fingerprint]:
-    options = source.options
-    dataset = load(options)
-    names = [None if options.profile in builtin_profiles() else options.profile, options.costs]
-    contents = [Path(name).expanduser().read_bytes() for name in names if name]
-    files = hashlib.sha256(b"\0".join(contents)).hexdigest()[:16] if contents else ""
-    return dataset, Fingerprint(dataset.summary.digest, files, VERSION)
+    dataset = load(source.options)
+    return dataset, Fingerprint(dataset.summary.digest, dataset.summary.files_digest, VERSION)
 
 
 @dataclass(frozen=True, eq=False)
