@@ -121,8 +121,9 @@ comparisons:
               recall/password, recall/ransomware, recall/scanning, recall/xss]
     figures: [recalls]
   - title: Filter, wrapper and random subsets (Figures 3 and 4)
-    steps: [full, mi10, mi, wrapper, random]
-    baseline: full
+    note: The forest rows are five seeds on all features, and on the wrapper's subset.
+    steps: [forest, mi10, mi, wrapper, random]
+    baseline: forest
     metrics: [macro_f1, worst_class_recall, n_features]
     figures: [plane, wrapper/pareto_front, wrapper/convergence]
   - title: "Table 4: remedies (Figure 5)"

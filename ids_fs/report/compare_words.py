@@ -90,10 +90,8 @@ def cautions(section: Section) -> list[str]:
     cases = {
         "With one seed on each side, the test of {} holds for those fits; other seeds may "
         "differ.": most == 1,
-        "In the test of {}, the side with one seed is taken to vary as the other side does.": (
-            fewest == 1
-        )
-        & (most > 1),
+        "In the test of {}, the side with one seed is taken to vary as the other side does. "
+        "More seeds of it can reveal a difference that this hides.": (fewest == 1) & (most > 1),
         "With so few seeds or folds, the test of {} can miss a large difference.": (
             (most == 2) & ~over_folds
         )
