@@ -9,7 +9,6 @@ steps:
   thresholds: {selector: [nsga2, gwo, bat, mi, random]}
   "thresholds: lightgbm": {selector: lightgbm, selector_trees: 100}
   "thresholds: boruta": {selector: boruta, selector_trees: 20}
-  boosted: {selector: nsga2, classifier: lightgbm}
   header only: {max_cost: 0}
   small:
     max_cost: 0
@@ -24,8 +23,8 @@ comparisons:
     metrics: [macro_f1, worst_class_recall, p_adjusted/worst_class_recall, n_features, nogueira]
     figures: [plane, differences]
   - title: Detectors to deploy
-    note: All but the baseline tune thresholds; boosted is nsga2 with LightGBM, and small is one tree on header columns.
-    steps: [plain, boosted, header only, small]
+    note: Both tune thresholds on header columns; one is the default forest, and the other a single tree.
+    steps: [plain, header only, small]
     baseline: plain
     metrics: [macro_f1, worst_class_recall, n_features, acquisition_cost, latency_us_per_flow, model_bytes]
     figures: [differences, recalls]

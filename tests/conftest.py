@@ -14,6 +14,8 @@ from tests.servers import postgres, tracking_server  # noqa: F401
 for name in [name for name in os.environ if name.startswith("MLFLOW_")]:
     del os.environ[name]
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+# Tests share the cores, and OpenMP threads that spin while they wait slow LightGBM twentyfold.
+os.environ["OMP_WAIT_POLICY"] = "passive"
 
 # A shell's background job ignores Ctrl-C, and so would every process that a test starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)

@@ -14,7 +14,7 @@ HEADER_COLUMNS = {
 
 
 def on_ton_iot(**options):
-    config = RunConfig(data="ton_iot", split="random", **options)
+    config = RunConfig(data="ton_iot", split="random", jobs=1, **options)
     return evaluate(config, load(config)).metrics
 
 
