@@ -8,12 +8,15 @@ steps:
   boosted: &boosted {classifier: lightgbm, remedy: thresholds}
   boosted, header only: {<<: *boosted, max_cost: 0}
   boosted, records split: {<<: *boosted, split: records}
-  small:
-    selector: all
-    max_cost: 0
-    remedy: thresholds
+  one tree:
+    <<: &header {selector: all, max_cost: 0, remedy: thresholds}
     classifier: decision_tree
     classifier_params: {max_leaf_nodes: 600, class_weight: balanced}
+  small:
+    <<: *header
+    classifier: lightgbm
+    recall_weight: 0.2
+    classifier_params: {n_estimators: 14, learning_rate: 0.3, num_leaves: 28, max_delta_step: 2}
   like for like:  # The frontier paper's columns, unit, split, pick and size, against its SMOTE row.
     <<: *boosted
     drop: conn_state
@@ -28,7 +31,7 @@ comparisons:
     baseline: all features
     metrics: [macro_f1, worst_class_recall, n_features, p/macro_f1, p/worst_class_recall, nogueira]
   - title: Detectors with thresholds
-    steps: [all features, boosted, "boosted, header only", small, like for like]
+    steps: [all features, boosted, "boosted, header only", one tree, small, like for like]
     baseline: all features
     metrics: [macro_f1, worst_class_recall, recall/mitm, n_features, model_bytes]
     figures: [plane, recalls]

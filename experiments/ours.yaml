@@ -12,8 +12,9 @@ steps:
   header only: {max_cost: 0}
   small:
     max_cost: 0
-    classifier: decision_tree
-    classifier_params: {max_leaf_nodes: 600, class_weight: balanced}
+    classifier: lightgbm
+    recall_weight: 0.2
+    classifier_params: {n_estimators: 14, learning_rate: 0.3, num_leaves: 28, max_delta_step: 2}
 
 comparisons:
   - title: Every selector under nested cross-validation
@@ -23,7 +24,7 @@ comparisons:
     metrics: [macro_f1, worst_class_recall, p_adjusted/worst_class_recall, n_features, nogueira]
     figures: [plane, differences]
   - title: Detectors to deploy
-    note: Both tune thresholds on header columns; one is the default forest, and the other a single tree.
+    note: Both tune thresholds on header columns; one is the default forest, and the other a short LightGBM model.
     steps: [plain, header only, small]
     baseline: plain
     metrics: [macro_f1, worst_class_recall, n_features, acquisition_cost, latency_us_per_flow, model_bytes]

@@ -36,10 +36,11 @@ def test_lightgbm_with_thresholds_catches_every_class_from_header_columns():
 
 
 def test_the_small_detector_is_small_and_good():
-    settings = "max_leaf_nodes=600,class_weight=balanced"
+    settings = "n_estimators=14,learning_rate=0.3,num_leaves=28,max_delta_step=2"
     metrics = on_ton_iot(
         **HEADER_COLUMNS,
-        classifier="decision_tree",
+        classifier="lightgbm",
+        recall_weight=0.2,
         classifier_params=settings,
         remedy="thresholds",
     )
