@@ -40,7 +40,7 @@ def test_a_study_can_be_browsed_and_compared(tracking_server, page, monkeypatch,
     full, wrapper = runs["all"], runs["nsga2"]
 
     page.goto(store.compare_url([full.experiment_id], [full.run_id, wrapper.run_id]))
-    for text in (full.run_name, wrapper.run_name, "worst_class_recall"):
+    for text in (full.run_name, wrapper.run_name, "balanced_accuracy"):
         page.get_by_text(text).first.wait_for()
 
     page.goto(store.run_url(wrapper.experiment_id, wrapper.run_id))

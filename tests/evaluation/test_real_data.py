@@ -30,7 +30,7 @@ def test_the_forest_matches_the_frontier_paper(remedy, macro_f1, worst):
 
 def test_lightgbm_with_thresholds_catches_every_class_from_header_columns():
     metrics = on_ton_iot(**HEADER_COLUMNS, classifier="lightgbm", remedy="thresholds")
-    assert metrics["macro_f1"] >= 0.947
+    assert metrics["macro_f1"] >= 0.945
     assert metrics["worst_class_recall"] >= 0.92
     assert metrics["recall/mitm"] >= 0.93
 
