@@ -23,11 +23,11 @@ def read():
         flows = load_dataset(**data_options())
         return FlowEncoder.of(flows).fit_transform(flows.X)
 
-    return stopwatch(work)
+    return min(stopwatch(work) for _ in range(3))
 
 
 def plain_read():
-    return stopwatch(plain.read)
+    return min(stopwatch(plain.read_frames) for _ in range(3))
 
 
 def evaluate(**options):

@@ -19,12 +19,17 @@ from sklearn.tree import DecisionTreeClassifier
 CORES = os.cpu_count()
 
 
-def read(chosen=None):
+def read_frames(chosen=None):
     columns = json.loads(Path("columns.json").read_text())
-    raw = pd.read_csv("flows.csv", low_memory=False)
+    raw = pd.read_csv("flows.csv")
     X = raw[chosen or columns["candidates"]]
     X = X.assign(**{name: X[name] != "-" for name in columns["text"] if name in X})
-    return raw, pd.get_dummies(X).to_numpy(np.float32), pd.factorize(raw[columns["target"]])[0]
+    return raw, pd.get_dummies(X), raw[columns["target"]]
+
+
+def read(chosen=None):
+    raw, X, y = read_frames(chosen)
+    return raw, X.to_numpy(np.float32), pd.factorize(y)[0]
 
 
 def forest(**settings):
