@@ -53,6 +53,8 @@ def call(side, folder):
     os.environ["MLFLOW_TRACKING_URI"] = f"sqlite:///{folder.parent / 'mlflow.db'}"
     function, options = side
     outcome = resolve_name(function)(**options)
+    # The workers of joblib would keep this process waiting for five minutes.
+    resolve_name("joblib.externals.loky:get_reusable_executor")().shutdown(kill_workers=True)
     seconds, note = outcome if isinstance(outcome, tuple) else (outcome, "")
     users = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
     return Timing(seconds, max(resource.getrusage(who).ru_maxrss for who in users) // 1024, note)
