@@ -1,7 +1,6 @@
 """The `ids-fs` program: finds the command, and turns errors into messages and exit statuses."""
 
 import logging
-import signal
 import traceback
 from importlib import import_module
 from typing import Any
@@ -12,7 +11,7 @@ from ids_fs.cli.launcher import as_typed
 from ids_fs.cli.output import WarningHandler, note
 from ids_fs.errors import InputError
 from ids_fs.tracking.errors import NotUploaded
-from ids_fs.tracking.interrupts import Terminated, interruptible
+from ids_fs.tracking.interrupts import interruptible, signal_of
 from ids_fs.version import VERSION
 
 COMMANDS = ("run", "remedy", "compare", "audit", "sweep", "study", "predict", "upload")
@@ -44,7 +43,7 @@ class Program(click.Group):
             ctx.exit(1 if isinstance(error, NotUploaded) else 2)
         except KeyboardInterrupt as error:
             note("Stopped.")
-            ctx.exit(128 + (signal.SIGTERM if isinstance(error, Terminated) else signal.SIGINT))
+            ctx.exit(128 + signal_of(error))
         except Exception:
             note(traceback.format_exc())  # Python's own would show the passwords in URLs.
             ctx.exit(1)

@@ -1,13 +1,16 @@
 """Ways to stop waiting: signals and deadlines."""
 
+import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from typing import Any, NoReturn, TypeVar
 
 T = TypeVar("T")
+_REPEAT_SECONDS = 0.05
 
 
 class Terminated(KeyboardInterrupt):
@@ -18,9 +21,13 @@ def _terminate(*_: object) -> NoReturn:
     raise Terminated
 
 
+def _receives_signals() -> bool:
+    return threading.current_thread() is threading.main_thread()
+
+
 @contextmanager
 def _handling(number: signal.Signals, handler: Any) -> Iterator[None]:
-    if threading.current_thread() is not threading.main_thread():  # Only it receives signals.
+    if not _receives_signals():
         yield
         return
     before = signal.signal(number, handler)
@@ -30,10 +37,43 @@ def _handling(number: signal.Signals, handler: Any) -> Iterator[None]:
         signal.signal(number, before)
 
 
-def interruptible() -> AbstractContextManager[None]:
-    """Treat SIGTERM as Ctrl-C, unless the program has a handler of its own."""
+@contextmanager
+def interruptible() -> Iterator[None]:
+    """Treat SIGTERM as Ctrl-C, unless the program has a handler of its own, and lose neither."""
     unhandled = signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
-    return _handling(signal.SIGTERM, _terminate) if unhandled else nullcontext()
+    with _handling(signal.SIGTERM, _terminate) if unhandled else nullcontext(), _insisting():
+        yield
+
+
+def signal_of(interrupt: KeyboardInterrupt) -> signal.Signals:
+    return signal.SIGTERM if isinstance(interrupt, Terminated) else signal.SIGINT
+
+
+@contextmanager
+def _insisting() -> Iterator[None]:
+    """Python drops an interrupt that lands in a finaliser or a C callback. Send it again."""
+    if not _receives_signals():
+        yield
+        return
+    repeats: list[threading.Timer] = []
+
+    def on_dropped(dropped: Any) -> None:
+        if not isinstance(dropped.exc_value, KeyboardInterrupt):
+            usual(dropped)
+        else:
+            target = (os.getpid(), signal_of(dropped.exc_value))
+            repeats.append(threading.Timer(_REPEAT_SECONDS, os.kill, target))
+            repeats[-1].start()
+
+    usual, sys.unraisablehook = sys.unraisablehook, on_dropped
+    try:
+        yield
+        for repeat in repeats:
+            repeat.join()
+    finally:
+        sys.unraisablehook = usual
+        for repeat in repeats:
+            repeat.cancel()
 
 
 @contextmanager
