@@ -48,12 +48,13 @@ def probe_columns(
     ranks = _ranks(sample.identifiers)
     # Any new column shifts a tree's recalls a little. Its shuffled twin shows by how much.
     X = np.hstack([sample.X[:, honest], ranks, np.random.default_rng(seed).permutation(ranks)])
-    owners = np.array([*(sample.columns[i] for i in honest), *identifiers], dtype=object)
-    names = list(dict.fromkeys(owners))
-    alone = [np.flatnonzero(owners == name) for name in names]
+    columns = [*(sample.columns[i] for i in honest), *identifiers]
+    names = list(dict.fromkeys(columns))
+    owners = np.array([*map(names.index, columns), *len(names) + np.arange(len(identifiers))])
+    alone = [np.flatnonzero(owners == owner) for owner in range(len(names))]
     candidates = np.arange(len(honest))
     added = [np.append(candidates, extra) for extra in range(len(honest), X.shape[1])]
-    counts = _pooled_confusions(X, sample, [*alone, candidates, *added], cores, progress)
+    counts = _pooled_confusions(X, owners, sample, [*alone, candidates, *added], cores, progress)
     separation = _separation(counts[: len(alone)])
     recalls = metrics.recalls(counts[len(alone) :])
     without, (real, shuffled) = recalls[0], np.split(recalls[1:], 2)
@@ -81,11 +82,10 @@ def _ranks(identifiers: pd.DataFrame) -> Floats:
 
 
 def _pooled_confusions(
-    X: Floats, sample: Sample, subsets: list[Ints], cores: int, progress: Progress
+    X: Floats, owners: Ints, sample: Sample, subsets: list[Ints], cores: int, progress: Progress
 ) -> Floats:
     folds, weights = sample.folds, sample.class_weights
-    copies = -(-cores // len(folds))
-    lanes = kernel_lanes(X, sample.y, folds, [weights] * len(folds), TREE_DEPTH, copies)
+    lanes = kernel_lanes(X, sample.y, owners, folds, [weights] * len(folds), TREE_DEPTH, cores)
     counts = []
     for start in range(0, len(subsets), _TREES_A_STEP):
         counts += list(confusions(lanes, subsets[start : start + _TREES_A_STEP], cores).sum(axis=1))

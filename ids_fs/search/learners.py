@@ -11,9 +11,8 @@ from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
 from ids_fs.arrays import Floats, Fold, Ints
-from ids_fs.data.copies import distinct_rows
-from ids_fs.search.cells import build_cells
-from ids_fs.search.tree import FoldKernel
+from ids_fs.search.kernel.table import prepare
+from ids_fs.search.kernel.tree import FoldKernel
 from ids_fs.stats.metrics import confusion
 
 MEMO_BYTES = 192 * 2**20
@@ -31,19 +30,32 @@ Lane = tuple[int, FoldLearner]
 def kernel_lanes(
     X: Floats,
     y: Ints,
+    owners: Ints,
     folds: Sequence[Fold],
     weights: Sequence[Floats],
     max_depth: int | None,
-    copies: int,
-) -> list[Lane]:
-    positions, numbers = distinct_rows(X, y)
-    cells = build_cells(X[positions], y[positions])
+    n_threads: int,
+) -> Sequence[Lane]:
+    table, numbers = prepare(X, y, owners, n_threads)
+    copies = -(-n_threads // len(folds))
     memo_bytes = MEMO_BYTES // (copies * len(folds))
     return [
-        (i, FoldKernel(cells, numbers[fit], numbers[scored], weights[i], max_depth, memo_bytes))
+        (i, FoldKernel(table, numbers[fit], numbers[scored], weights[i], max_depth, memo_bytes))
         for i, (fit, scored) in enumerate(folds)
         for _ in range(copies)
     ]
+
+
+def estimator_lanes(
+    estimator: Any,
+    X: Floats,
+    y: Ints,
+    folds: Sequence[Fold],
+    weights: Sequence[Floats],
+    n_threads: int,
+) -> Sequence[Lane]:
+    learners = [FoldEstimator(estimator, X, y, *own) for own in zip(folds, weights, strict=True)]
+    return n_threads * list(enumerate(learners))
 
 
 @dataclass(frozen=True)

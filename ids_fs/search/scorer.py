@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress
 from typing import Any
 
 import numpy as np
 
 from ids_fs.arrays import Floats, Fold, Ints, Mask
-from ids_fs.search.learners import FoldEstimator, Lane, confusions, kernel_lanes
+from ids_fs.search.learners import confusions, estimator_lanes, kernel_lanes
 from ids_fs.stats import metrics
 
 TIE_BREAK = 1e-6
@@ -37,7 +36,7 @@ class Score:
 class SubsetScorer:
     """Scores subsets of candidates by the mean over folds, and each subset only once.
 
-    `members` lists the columns of `X` that each candidate stands for. `row_weights` says, for
+    `owners` gives the candidate of each column of `X`. `row_weights` says, for
     each class, how many rows one of its rows represents. Without an `estimator`, the tree kernel
     learns. Tiny classes are left out of the scores, unless `every_class` is set.
     """
@@ -47,7 +46,7 @@ class SubsetScorer:
         X: Floats,
         y: Ints,
         folds: Sequence[Fold],
-        members: Sequence[Ints],
+        owners: Ints,
         *,
         row_weights: Floats | None = None,
         balanced: bool = False,
@@ -57,8 +56,8 @@ class SubsetScorer:
         n_threads: int = 1,
     ) -> None:
         counts = np.bincount(y)
-        self.n_candidates = len(members)
-        self._members, self._n_threads = members, n_threads
+        self.n_candidates = int(owners.max()) + 1
+        self._owners, self._n_threads = owners, n_threads
         self._row_weights = np.ones(len(counts)) if row_weights is None else row_weights
         class_rows = counts * self._row_weights
         self._steering = class_rows > 0 if every_class else metrics.steering_classes(class_rows)
@@ -66,15 +65,11 @@ class SubsetScorer:
         weights = [
             _balanced(y[fit], len(counts)) if balanced else self._row_weights for fit, _ in folds
         ]
-        copies = -(-n_threads // len(folds))
-        self._lanes: Sequence[Lane]
-        if estimator is None:
-            self._lanes = kernel_lanes(X, y, folds, weights, max_depth, copies)
-        else:
-            self._lanes = copies * [
-                (i, FoldEstimator(estimator, X, y, fold, weights[i]))
-                for i, fold in enumerate(folds)
-            ]
+        self._lanes = (
+            kernel_lanes(X, y, owners, folds, weights, max_depth, n_threads)
+            if estimator is None
+            else estimator_lanes(estimator, X, y, folds, weights, n_threads)
+        )
 
     @property
     def archive(self) -> list[Score]:
@@ -90,9 +85,7 @@ class SubsetScorer:
         """Score subsets that are not part of the search, leaving the archive as it is."""
         if not subsets:
             return []
-        features = [
-            np.sort(np.concatenate(list(compress(self._members, subset)))) for subset in subsets
-        ]
+        features = [np.flatnonzero(subset[self._owners]) for subset in subsets]
         counts = confusions(self._lanes, features, self._n_threads) * self._row_weights[:, None]
         macro_f1 = metrics.macro_f1(counts, self._steering)
         worst = metrics.worst_class_recall(counts, self._steering)

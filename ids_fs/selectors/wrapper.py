@@ -93,7 +93,7 @@ class WrapperSelector(Selector):
             problem.X,
             problem.y,
             sample.folds(folds),
-            problem.candidates.members,
+            problem.candidates.owners,
             row_weights=None if self.class_weight == "sample" else sample.weights,
             balanced=self.class_weight == "balanced",
             max_depth=self.max_depth,

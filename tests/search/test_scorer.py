@@ -15,10 +15,6 @@ from ids_fs.search.sampling import subsample
 from ids_fs.search.scorer import Score, SubsetScorer
 
 
-def singles(n):
-    return list(np.arange(n)[:, None])
-
-
 def folds_of(y):
     return list(StratifiedKFold(3, shuffle=True, random_state=0).split(y, y))
 
@@ -44,14 +40,14 @@ def test_scores_are_those_of_cross_validation(settings, oracle):
         "worst": make_scorer(lambda a, b: recall_score(a, b, average=None).min()),
     }
     expected = cross_validate(oracle, X[:, subset], y, cv=folds_of(y), scoring=scoring)
-    (score,) = SubsetScorer(X, y, folds_of(y), singles(6), **settings).score([subset])
+    (score,) = SubsetScorer(X, y, folds_of(y), np.arange(6), **settings).score([subset])
     assert score.macro_f1 == pytest.approx(expected["test_macro_f1"].mean())
     assert score.worst_class_recall == pytest.approx(expected["test_worst"].mean())
 
 
 def test_a_subset_is_scored_and_counted_once():
     X, y = make_classification(90, 4, random_state=0)
-    scorer = SubsetScorer(X, y, folds_of(y), singles(4))
+    scorer = SubsetScorer(X, y, folds_of(y), np.arange(4))
     first, again, other = scorer.score(np.array([[1, 1, 0, 0], [1, 1, 0, 0], [1, 0, 0, 0]], bool))
     assert first is again
     assert scorer.score([first.subset]) == [first]
@@ -61,14 +57,16 @@ def test_a_subset_is_scored_and_counted_once():
 def test_a_tiny_class_does_not_blind_the_search():
     y = np.repeat([0, 1, 2], [60, 60, 3])
     X = (y == 1)[:, None].astype(np.float32)
-    (score,) = SubsetScorer(X, y, folds_of(y), singles(1)).score([np.array([True])])
+    (score,) = SubsetScorer(X, y, folds_of(y), np.arange(1)).score([np.array([True])])
     assert score.worst_class_recall == 1
 
 
 def test_the_next_lowest_recalls_break_a_tie_at_zero():
     y = np.repeat([0, 1, 2, 3], [90, 30, 30, 30])
     X = np.column_stack([y == 1, y == 2]).astype(np.float32)
-    one, both = SubsetScorer(X, y, folds_of(y), singles(2)).score(np.array([[1, 0], [1, 1]], bool))
+    one, both = SubsetScorer(X, y, folds_of(y), np.arange(2)).score(
+        np.array([[1, 0], [1, 1]], bool)
+    )
     assert one.worst_class_recall == both.worst_class_recall == 0
     assert one.worst_then_next < both.worst_then_next
 
@@ -89,8 +87,8 @@ def test_a_weighted_subsample_scores_like_all_rows():
     y = np.repeat([0, 1], [57_000, 3_000])
     X = (rng.normal(size=len(y)) + 2 * y).round()[:, None].astype(np.float32)
     subset, folds, sample = [np.array([True])], folds_of(y), subsample(y, 6000, rng)
-    small = X[sample.rows], y[sample.rows], sample.folds(folds), singles(1)
-    (whole,) = SubsetScorer(X, y, folds, singles(1)).score(subset)
+    small = X[sample.rows], y[sample.rows], sample.folds(folds), np.arange(1)
+    (whole,) = SubsetScorer(X, y, folds, np.arange(1)).score(subset)
     (weighted,) = SubsetScorer(*small, row_weights=sample.weights).score(subset)
     (unweighted,) = SubsetScorer(*small).score(subset)
     assert weighted.objectives == pytest.approx(whole.objectives, abs=0.025)

@@ -6,14 +6,13 @@ from sklearn.metrics import confusion_matrix
 from sklearn.tree import DecisionTreeClassifier
 
 from ids_fs.data.copies import distinct_rows
-from ids_fs.search.cells import build_cells
-from ids_fs.search.tree import FoldKernel
+from ids_fs.search.kernel.table import prepare
+from ids_fs.search.kernel.tree import FoldKernel
 
 
-def kernel(X, y, fit, scored, weights, depth, memo_bytes=2**20):
-    positions, numbers = distinct_rows(X, y)
-    cells = build_cells(X[positions], y[positions])
-    return FoldKernel(cells, numbers[fit], numbers[scored], weights, depth, memo_bytes)
+def kernel(X, y, fit, scored, weights, depth, memo_bytes=2**20, owners=None):
+    table, numbers = prepare(X, y, np.arange(X.shape[1]) if owners is None else owners)
+    return FoldKernel(table, numbers[fit], numbers[scored], weights, depth, memo_bytes)
 
 
 def reference(X, y, fit, scored, weights, depth, seed=0):
@@ -102,6 +101,34 @@ def test_the_memo_changes_no_result(seed):
         fresh = kernel(X, y, *fold, weights, 12).confusion(features)
         np.testing.assert_array_equal(roomy.confusion(features), fresh)
         np.testing.assert_array_equal(cramped.confusion(features), fresh)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_bounds_never_hide_the_best_cut_of_a_large_node(seed):
+    """Weak signals and rare classes make the bounds tight; zeros make long stretches."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(6000, 12)).astype(np.float32)
+    X[:, :4] *= rng.random((6000, 4)) < 0.6
+    X[:, 4:6] = X[:, 4:6].round(2)
+    y = np.digitize(X @ rng.normal(size=12) + 4 * rng.normal(size=6000), [0, 4, 9, 12])
+    fold = np.arange(4000), np.arange(4000, 6000)
+    weights = rng.uniform(0.2, 50, 5) if seed % 2 else np.ones(5)
+    expected, _ = reference(X, y, *fold, weights, 3)
+    np.testing.assert_array_equal(
+        kernel(X, y, *fold, weights, 3).confusion(np.arange(12)), expected
+    )
+
+
+def test_the_levels_of_a_column_give_the_same_tree_together_or_apart():
+    rng = np.random.default_rng(0)
+    levels = rng.geometric(0.4, (2000, 2)).clip(max=8) - 1
+    X = np.hstack([np.eye(8)[levels[:, 0]], np.eye(8)[levels[:, 1]]]).astype(np.float32)
+    y = (levels.sum(1) + (rng.random(2000) < 0.2)) % 3
+    fold, weights = (np.arange(1400), np.arange(1400, 2000)), np.ones(3)
+    together = kernel(X, y, *fold, weights, 5, owners=np.arange(16) // 8)
+    apart = kernel(X, y, *fold, weights, 5)
+    for features in (np.arange(8), np.arange(8, 16), np.arange(16)):
+        np.testing.assert_array_equal(together.confusion(features), apart.confusion(features))
 
 
 def test_the_extremes_of_float32_are_cut_between():

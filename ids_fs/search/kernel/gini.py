@@ -1,0 +1,71 @@
+"""The best Gini cut of one feature, from a node's non-empty cells in order of value."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ids_fs.arrays import Floats, Ints
+from ids_fs.search.kernel.compiled import compiled
+
+CONSTANT = -1.0
+"""The gain of a feature that has one value at a node."""
+
+
+class Run(NamedTuple):
+    """One thread's working space for the cells of one feature at one node."""
+
+    values: Floats
+    labels: Ints
+    counts: Ints
+    classes: Floats
+    """For each class: the weight of a row, the node's weight, and the part left of the cut."""
+    node: Floats
+    """The sum of the node's class weights, and of their squares."""
+
+
+def new_run(length: int, weights: Floats) -> Run:
+    return Run(
+        np.empty(length, np.float32),
+        np.empty(length, np.uint16),
+        np.empty(length, np.uint32),
+        np.tile(weights.astype(float), (3, 1)),
+        np.empty(2),
+    )
+
+
+@compiled
+def enter_node(run: Run, totals: Ints) -> None:
+    weight = squares = 0.0
+    for label in range(len(totals)):
+        run.classes[1, label] = total = totals[label] * run.classes[0, label]
+        weight += total
+        squares += total**2
+    run.node[0], run.node[1] = weight, squares
+
+
+@compiled
+def best_cut(run: Run, length: int) -> tuple[float, float]:
+    """Maximise, over both sides, the sum of squared class weights divided by the side's weight."""
+    values, following = run.values, run.values[1:]
+    if values[0] == values[length - 1]:
+        return CONSTANT, 0.0
+    weights, total, left = run.classes[0], run.classes[1], run.classes[2]
+    left.fill(0)
+    left_weight, left_squares, right_weight, right_squares = 0.0, 0.0, run.node[0], run.node[1]
+    best_gain, best = 0.0, 0
+    for i in range(length - 1):
+        label = run.labels[i]
+        weight = run.counts[i] * weights[label]
+        step = 2 * left[label] + weight
+        left[label] += weight
+        left_squares += weight * step
+        right_squares -= weight * (2 * total[label] - step)
+        left_weight += weight
+        right_weight -= weight
+        gain = (left_squares * right_weight + right_squares * left_weight) / (
+            left_weight * right_weight
+        )
+        gain *= values[i] != following[i]
+        best += (i - best) * (gain > best_gain)
+        best_gain = max(best_gain, gain)
+    return best_gain, np.float64(values[best]) / 2 + np.float64(following[best]) / 2

@@ -1,0 +1,130 @@
+"""Dense and sparse features, whose cells are filled anew at each node."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ids_fs.arrays import Floats, Ints
+from ids_fs.search.kernel.compiled import compiled, lowest_bit
+from ids_fs.search.kernel.gini import Run
+from ids_fs.search.kernel.table import Dense, Sparse
+
+CELLS_PER_ROW = 2
+"""With more cells than this for each row, marking those in use beats looking at them all."""
+
+
+class Tally(NamedTuple):
+    """One thread's working space. Counts and marks are all zero between uses."""
+
+    counts: Ints
+    marks: Ints
+    """A bit for each cell in use."""
+    marked_words: Ints
+    """A bit for each word of `marks` in use, so that a small node costs little."""
+    used_cells: Ints
+    class_counts: Ints
+
+
+def new_tally(n_cells: int, n_classes: int) -> Tally:
+    return Tally(
+        counts=np.zeros(n_cells, np.uint32),
+        marks=np.zeros(n_cells // 64 + 1, np.uint64),
+        marked_words=np.zeros(n_cells // 4096 + 1, np.uint64),
+        used_cells=np.empty(n_cells + 1, np.uint32),
+        class_counts=np.empty(n_classes, np.int64),
+    )
+
+
+@compiled
+def tally_dense(dense: Dense, line: int, rows: Ints, copies: Ints, tally: Tally, run: Run) -> int:
+    """Lay out a dense feature's cells in the run, and give its length."""
+    cell_of, first = dense.cells[line], dense.starts[line]
+    n_cells = dense.starts[line + 1] - first
+    if n_cells <= CELLS_PER_ROW * len(rows):
+        for row in rows:
+            tally.counts[cell_of[row]] += copies[row]
+        used = tally.used_cells[: _list_counted(tally, n_cells)]
+    else:
+        for row in rows:
+            _add_and_mark(tally, cell_of[row], copies[row])
+        used = tally.used_cells[: _list_marked(tally, n_cells)]
+    return _move(used, dense.values[first:], dense.labels[first:], tally, run, 0)
+
+
+@compiled
+def tally_sparse(sparse: Sparse, rows: Ints, copies: Ints, tally: Tally) -> int:
+    """Fill the cells of all sparse features in one pass, and give the number of those in use."""
+    n_cells = len(sparse.values)
+    marking = n_cells > CELLS_PER_ROW * len(rows)
+    for row in rows:
+        for entry in range(sparse.row_starts[row], sparse.row_starts[row + np.uint32(1)]):
+            if marking:
+                _add_and_mark(tally, sparse.cells[entry], copies[row])
+            else:
+                tally.counts[sparse.cells[entry]] += copies[row]
+    return _list_marked(tally, n_cells) if marking else _list_counted(tally, n_cells)
+
+
+@compiled
+def with_usual_value(
+    sparse: Sparse, line: int, cells: Ints, totals: Ints, tally: Tally, run: Run
+) -> int:
+    """Lay out a sparse feature's cells, with the rows that have none at the usual value."""
+    usual, remaining, n_below = sparse.usual_values[line], tally.class_counts, 0
+    for label in range(len(totals)):
+        remaining[label] = totals[label]
+    for cell in cells:
+        remaining[sparse.labels[cell]] -= tally.counts[cell]
+        n_below += sparse.values[cell] < usual
+    length = _move(cells[:n_below], sparse.values, sparse.labels, tally, run, 0)
+    for label in range(len(totals)):
+        run.values[length], run.labels[length], run.counts[length] = usual, label, remaining[label]
+        length += remaining[label] > 0
+    return _move(cells[n_below:], sparse.values, sparse.labels, tally, run, length)
+
+
+@compiled
+def _move(cells: Ints, values: Floats, labels: Ints, tally: Tally, run: Run, length: int) -> int:
+    """Empty cells onto the end of the run, and give its new length."""
+    for i, cell in enumerate(cells):
+        end = np.uint64(length + i)
+        run.values[end], run.labels[end] = values[cell], labels[cell]
+        run.counts[end], tally.counts[cell] = tally.counts[cell], 0
+    return length + len(cells)
+
+
+@compiled
+def _add_and_mark(tally: Tally, cell: int, count: int) -> None:
+    one, six, low = np.uint64(1), np.uint64(6), np.uint64(63)
+    word = np.uint64(cell) >> six
+    tally.counts[cell] += count
+    tally.marks[word] |= one << (np.uint64(cell) & low)
+    tally.marked_words[word >> six] |= one << (word & low)
+
+
+@compiled
+def _list_counted(tally: Tally, n_cells: int) -> int:
+    """Fill `used_cells` by looking at every count, and give their number."""
+    n_used = np.uint64(0)
+    for cell in range(n_cells):
+        tally.used_cells[n_used] = cell
+        n_used += np.uint64(tally.counts[cell] > 0)
+    return np.int64(n_used).item()
+
+
+@compiled
+def _list_marked(tally: Tally, n_cells: int) -> int:
+    """Fill `used_cells` from the marks, which are cleared, and give their number."""
+    one, six = np.uint64(1), np.uint64(6)
+    n_used = np.uint64(0)
+    for top in range(n_cells // 4096 + 1):
+        words, tally.marked_words[top] = tally.marked_words[top], 0
+        while words:
+            word = (np.uint64(top) << six) + lowest_bit(words)
+            words &= words - one
+            marks, tally.marks[word] = tally.marks[word], 0
+            while marks:
+                tally.used_cells[n_used] = (word << six) + lowest_bit(marks)
+                marks &= marks - one
+                n_used += one
+    return np.int64(n_used).item()
