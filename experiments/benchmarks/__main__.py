@@ -1,7 +1,5 @@
 """Time each feature beside the plain script that it replaces, and print the ratios.
 
-    python experiments/benchmarks [CASE...] [--inputs NAME...]
-
 Real inputs need IDS_FS_DATA. Each side runs in a new process, one at a time, on all cores.
 """
 
@@ -13,50 +11,87 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from sides import CASES, call
+from cases import CASES, FLOWS, STORES
+from harness import measure
 
-INPUTS = ("small", "ton_iot", "nsl_kdd", "unsw_nb15", "dense", "ton_iot_x10")
-
-
-def in_new_process(side, folder):
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(call, side, folder).result()
+INPUTS = (*FLOWS, *STORES)
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+def parse_arguments():
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", help=f"all by default: {', '.join(CASES)}")
-    parser.add_argument("--inputs", nargs="+", choices=INPUTS, default=INPUTS)
+    parser.add_argument("--inputs", nargs="+", choices=INPUTS, help="instead of each case's own")
     parser.add_argument("--folder", type=Path, help="keep the inputs here for the next time")
     parser.add_argument(
         "--baseline-seconds",
-        default="20",
+        default="15",
         help="the lean baseline is scaled up from the subsets that it scores in this time; or inf",
     )
     arguments = parser.parse_args()
     if unknown := set(arguments.cases) - set(CASES):
         parser.error(f"no such case: {', '.join(unknown)}")
+    return arguments
+
+
+def planned(names, inputs):
+    """Each pair of case and input once, after the pair that it needs."""
+    pairs = {}
+    for name in names:
+        case = CASES[name]
+        kind = STORES if case.inputs == STORES else FLOWS
+        for source in (source for source in inputs or case.inputs if source in kind):
+            pairs |= dict.fromkeys((each, source) for each in (case.needs, name) if each)
+    return list(pairs)
+
+
+def in_new_process(function, options, folder):
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        return pool.submit(measure, function, options, folder).result()
+
+
+def run_case(name, source, folder):
+    if not (folder / "ready").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        in_new_process("inputs:prepare", {"name": source}, folder)
+        (folder / "ready").touch()
+    case = CASES[name]
+    ours, plain = (in_new_process(side, case.options, folder) for side in (case.ours, case.plain))
+    times = f"{ours.seconds:.2f} s against {plain.seconds:.2f} s"
+    memory = f"{ours.megabytes} MB against {plain.megabytes} MB"
+    print(f"{name} on {source}: {times}, {memory}. {plain.note}", file=sys.stderr, flush=True)
+    return ours, plain
+
+
+def print_table(title, results, cell):
+    sources = [source for source in INPUTS if any(source == s for _, s in results)]
+    print(f"\n{title}\n\n| Case | {' | '.join(sources)} |\n|---|{'--:|' * len(sources)}")
+    for name in dict.fromkeys(name for name, _ in results):
+        cells = [cell(*results[name, s]) if (name, s) in results else "" for s in sources]
+        print(f"| `{name}` | {' | '.join(cells)} |")
+
+
+def speed(ours, plain):
+    ratio = plain.seconds / ours.seconds
+    return (
+        f"**{ratio:.{1 if ratio >= 2 else 2}f}** ({ours.seconds:.{1 if ours.seconds >= 1 else 2}f})"
+    )
+
+
+def main():
+    arguments = parse_arguments()
     os.environ |= {
         "BASELINE_SECONDS": arguments.baseline_seconds,
         "MLFLOW_DISABLE_TELEMETRY": "true",
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
     }
-    print("| Case | Input | Ours, s | Plain, s | Times faster | Ours, MB | Plain, MB | |")
-    print("|---|---|--:|--:|--:|--:|--:|---|")
     with TemporaryDirectory() as scratch:
-        for name in arguments.inputs:
-            folder = (arguments.folder or Path(scratch)).resolve() / name
-            folder.mkdir(parents=True, exist_ok=True)
-            if not (folder / "columns.json").exists():
-                in_new_process(("inputs:prepare", {"name": name, "folder": folder}), folder)
-            for case in arguments.cases or CASES:
-                report(case, name, *(in_new_process(side, folder) for side in CASES[case]))
-
-
-def report(case, name, ours, plain):
-    times = f"{ours.seconds:.2f} | {plain.seconds:.2f} | {plain.seconds / ours.seconds:.2f}"
-    memory = f"{ours.megabytes} | {plain.megabytes}"
-    print(f"| {case} | {name} | {times} | {memory} | {plain.note} |", flush=True)
+        root = (arguments.folder or Path(scratch)).resolve()
+        results = {
+            (name, source): run_case(name, source, root / source)
+            for name, source in planned(arguments.cases or CASES, arguments.inputs)
+        }
+    print_table("Times faster than the plain script (our seconds)", results, speed)
+    print_table("Peak MB, ours / plain", results, lambda a, b: f"{a.megabytes} / {b.megabytes}")
 
 
 if __name__ == "__main__":

@@ -1,67 +1,29 @@
-"""Reading, evaluating and whole commands, each beside its plain script."""
+"""Whole commands, from the start of their process, with tracking and reports."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
+import joblib
 import numpy as np
-import pandas as pd
 import plain
-from harness import command, data_options, dataset_and_config, stopwatch
+from harness import command, run_options, stopwatch
 
-ROOT = Path(__file__).parents[2]
+HERE = Path(__file__).parent
 SWEEP = {"trials": 3, "population": 10, "generations": 4}
 
 
-def _flags(prefix="--{}={}", **options):
-    return [prefix.format(*option) for option in (data_options() | options).items()]
-
-
-def read():
-    from ids_fs import FlowEncoder, load_dataset
-
-    def work():
-        flows = load_dataset(**data_options())
-        return FlowEncoder.of(flows).fit_transform(flows.X)
-
-    return min(stopwatch(work) for _ in range(3))
-
-
-def plain_read():
-    return min(stopwatch(plain.read_frames) for _ in range(3))
-
-
-def evaluate(**options):
-    """From the file to the scores, without tracking and reports."""
-    from ids_fs.evaluation import protocols
-
-    def work():
-        dataset, config = dataset_and_config(selector="all", repeats=1, **options)
-        protocols.evaluate(config, dataset, timed=False)
-
-    return stopwatch(work)
-
-
-def plain_evaluate(**options):
-    return stopwatch(plain.run, **options)
-
-
-def audit():
-    from ids_fs.evaluation.audit import examine
-
-    return stopwatch(lambda: examine(*reversed(dataset_and_config())))
-
-
-def plain_audit():
-    return stopwatch(plain.audit)
+def _flags(form="--{}={}", **options):
+    return [form.format(*option) for option in (run_options() | options).items()]
 
 
 def run(interface):
-    """The default search and forest, tracked in SQLite, from the start of a new process."""
     if interface == "python":
-        return command("-c", f"import ids_fs; ids_fs.run('nsga2', **{data_options()})")
+        return command("-c", f"import ids_fs; ids_fs.run('nsga2', **{run_options()})")
     if interface == "cli":
         return command("-m", "ids_fs", "run", "nsga2", *_flags())
-    launch = ["-m", "mlflow", "run", ROOT, "-e", "nsga2", "--env-manager", "local"]
+    launch = ["-m", "mlflow", "run", HERE.parents[1], "-e", "nsga2", "--env-manager", "local"]
     return command(*launch, *_flags("-P{}={}"))
 
 
@@ -69,6 +31,21 @@ def plain_run(interface):
     """A process that reads, fits and scores, plus the lean baseline's time for the search."""
     picked = json.loads(Path("nsga2.json").read_text())["picked"]
     return command(plain.__file__, *picked) + float(Path("nsga2.seconds").read_text())
+
+
+def tracking():
+    return command("-m", "ids_fs", "run", "all", *_flags())
+
+
+def plain_tracking():
+    """Our own evaluation of the same run, with nothing timed, drawn or stored."""
+    script = (
+        "from ids_fs import RunConfig; from ids_fs.data.loading import load; "
+        "from ids_fs.evaluation.protocols import evaluate; "
+        f"config = RunConfig(selector='all', **{run_options()}); "
+        "evaluate(config, load(config), timed=False)"
+    )
+    return command("-c", script)
 
 
 def sweep():
@@ -103,21 +80,35 @@ def plain_sweep():
     return stopwatch(work)
 
 
-def predict(bare=False):
-    """The logged model on 100,000 raw flows, or its bare classifier on their encoded features."""
-    import mlflow.pyfunc
-
-    import ids_fs
-
-    outcome = ids_fs.run("random", k=12, **data_options())
-    flows = pd.read_csv("flows.csv", low_memory=False).sample(100_000, replace=True, random_state=0)
-    detector = outcome.result.detector
-    model = mlflow.pyfunc.load_model(f"runs:/{outcome.run_id}/model")
-    if bare:
-        model = detector.estimator.set_params(n_jobs=plain.CORES)
-        flows = detector.encoder.transform(flows)
-    return min(stopwatch(model.predict, flows) for _ in range(3))
+def predict():
+    fit = [sys.executable, "-m", "ids_fs", "run", "all", "--json", *_flags()]
+    run_id = json.loads(subprocess.run(fit, check=True, capture_output=True).stdout)["run_id"]
+    return command("-m", "ids_fs", "predict", run_id, "flows.csv", "--output", "predicted.csv")
 
 
-def start(words):
-    return min(command(*words) for _ in range(5))
+def plain_predict():
+    _, X, y = plain.read()
+    train = np.random.default_rng(0).random(len(y)) < 0.7
+    joblib.dump(plain.forest().fit(X[train], y[train]), "forest.joblib")
+    script = (
+        f"import sys; sys.path.append({str(HERE)!r}); import joblib, pandas, plain; "
+        "predicted = joblib.load('forest.joblib').predict(plain.read()[1]); "
+        "pandas.Series(predicted).to_csv('predicted.csv')"
+    )
+    return command("-c", script)
+
+
+def compare():
+    return command("-m", "ids_fs", "compare", "--json")
+
+
+def plain_compare():
+    return command(HERE / "plain_compare.py")
+
+
+def start(option):
+    return min(command("-m", "ids_fs", "run", option, check=False) for _ in range(5))
+
+
+def plain_start(option):
+    return min(command("-c", "import pandas, sklearn.tree") for _ in range(3))

@@ -1,10 +1,36 @@
-"""What our side of every case shares. A case runs in its input's folder."""
+"""What the sides of all cases share. A side runs in its input's folder."""
 
 import json
+import os
+import resource
 import subprocess
 import sys
 import time
 from pathlib import Path
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+CORES = os.cpu_count()
+
+
+class Measurement(NamedTuple):
+    seconds: float
+    megabytes: int
+    note: str
+
+
+def measure(function, options, folder):
+    """Call a side, which returns its seconds, alone or with a note."""
+    os.chdir(folder)
+    os.environ["MLFLOW_TRACKING_URI"] = f"sqlite:///{folder / 'mlflow.db'}"
+    try:
+        outcome = resolve_name(function)(**options)
+    finally:  # The workers of joblib would keep this process waiting for five minutes.
+        resolve_name("joblib.externals.loky:get_reusable_executor")().shutdown(kill_workers=True)
+    seconds, note = outcome if isinstance(outcome, tuple) else (outcome, "")
+    users = (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)
+    peak = max(resource.getrusage(who).ru_maxrss for who in users)
+    return Measurement(seconds, peak // 1024, note)
 
 
 def stopwatch(function, *arguments, **options):
@@ -13,19 +39,27 @@ def stopwatch(function, *arguments, **options):
     return time.perf_counter() - started
 
 
-def command(*words):
+def command(*words, check=True):
     """Seconds from the start of a Python process to its end."""
-    return stopwatch(subprocess.run, [sys.executable, *words], check=True, capture_output=True)
+    return stopwatch(subprocess.run, [sys.executable, *words], check=check, capture_output=True)
+
+
+def about_input():
+    return json.loads(Path("about.json").read_text())
 
 
 def data_options():
-    target = json.loads(Path("columns.json").read_text())["target"]
-    return {"data": str(Path("flows.csv").resolve()), "target": target, "split": "random"}
+    file = str(Path("flows.csv").resolve())
+    return {"data": file, "target": about_input()["target"], "split": "random"}
+
+
+def run_options():
+    return data_options() | {"classifier_params": f"n_estimators={about_input()['trees']}"}
 
 
 def dataset_and_config(**options):
     from ids_fs import RunConfig
     from ids_fs.data.loading import load
 
-    config = RunConfig(**data_options(), **options)
+    config = RunConfig(**run_options(), **options)
     return load(config), config

@@ -1,24 +1,29 @@
-"""The benchmark inputs, written once as plain CSV files that both sides read."""
+"""The benchmark inputs: plain CSV files that both sides read, and stores of synthetic runs."""
 
 import json
 import lzma
 import os
+from itertools import product
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.csv
+from cases import LARGE
 from sklearn.datasets import make_classification
+from synthetic_runs import log, synthetic_run
 
 from ids_fs import load_dataset
 from ids_fs.data.demo import make_demo
+from ids_fs.tracking.store import connect
 
 REAL = {
     "ton_iot": "ton_iot/train_test_network.csv",
     "unsw_nb15": "unsw_nb15/UNSW_NB15_training-set.csv",
 }
 TARGETS = {"unsw_nb15": "attack_cat", "dense": "label"}
+SPLITS_AND_SEEDS = {"store_of_splits": (10, 10), "store_of_seeds": (1, 100)}
+METHODS = [{"selector": "all"}] + [{"selector": "mi", "k": k} for k in range(1, 20)]
 
 
 def unpack(name, path):
@@ -62,11 +67,25 @@ MADE = {
 }
 
 
-def prepare(name, folder):
+def prepare(name):
+    store = connect()
+    if name in SPLITS_AND_SEEDS:
+        fill(store, *SPLITS_AND_SEEDS[name])
+    else:
+        write_flows(name)
+
+
+def fill(store, splits, seeds):
+    with TemporaryDirectory() as folder:
+        for method, split_seed, seed in product(METHODS, range(splits), range(seeds)):
+            log(store, synthetic_run(folder, **method, split_seed=split_seed, seed=seed))
+
+
+def write_flows(name):
     """Write `flows.csv`, and what the author of a plain script would know about its columns."""
-    path = folder / "flows.csv"
+    path = Path("flows.csv")
     if name in MADE:
-        pyarrow.csv.write_csv(pa.Table.from_pandas(MADE[name](path), preserve_index=False), path)
+        MADE[name](path).to_csv(path, index=False)
     else:
         unpack(name, path)
     summary = load_dataset(path, target=TARGETS.get(name)).summary
@@ -74,5 +93,6 @@ def prepare(name, folder):
         "target": summary.target,
         "candidates": list(summary.kinds),
         "text": [column for column, kind in summary.kinds.items() if kind == "presence"],
+        "trees": 8 if name in LARGE else 80,
     }
-    (folder / "columns.json").write_text(json.dumps(columns))
+    Path("about.json").write_text(json.dumps(columns))

@@ -3,24 +3,25 @@
 Run as a program in an input's folder, it fits and scores the forest on the given columns.
 """
 
-import json
-import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from harness import CORES, about_input
+from joblib import parallel_config
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import classification_report, f1_score, recall_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict, train_test_split
 from sklearn.tree import DecisionTreeClassifier
 
-CORES = os.cpu_count()
+TRAIN_CV_ROWS = 200_000
+
+parallel_config(backend="threading")  # Worker processes would take seconds to start.
 
 
 def read_frames(chosen=None):
-    columns = json.loads(Path("columns.json").read_text())
+    columns = about_input()
     raw = pd.read_csv("flows.csv")
     X = raw[chosen or columns["candidates"]]
     X = X.assign(**{name: X[name] != "-" for name in columns["text"] if name in X})
@@ -32,12 +33,30 @@ def read(chosen=None):
     return raw, X.to_numpy(np.float32), pd.factorize(y)[0]
 
 
+def read_and_identify():
+    """As `load_dataset` and `FlowEncoder`: finite features, each record's number, a fingerprint."""
+    raw, X, y = read_frames()
+    hashes = pd.util.hash_pandas_object(raw.drop(columns=y.name), index=False)
+    return X.fillna(X.median()).to_numpy(np.float32), pd.factorize(hashes)[0], hashes.sum()
+
+
 def forest(**settings):
-    return RandomForestClassifier(80, max_depth=28, n_jobs=CORES, random_state=42, **settings)
+    trees = about_input()["trees"]
+    return RandomForestClassifier(trees, max_depth=28, n_jobs=CORES, random_state=42, **settings)
+
+
+def training_scores(X, y):
+    """What every run logs of its subset: a class-weighted tree on three folds, and redundancy."""
+    if len(y) > TRAIN_CV_ROWS:
+        X, _, y, _ = train_test_split(X, y, train_size=TRAIN_CV_ROWS, stratify=y, random_state=0)
+    scorer = LeanScorer(X, y, StratifiedKFold(3).split(X, y), class_weight="balanced")
+    varying = X[:, np.ptp(X, axis=0) > 0]
+    return scorer.macro_f1([slice(None)]), np.abs(np.corrcoef(varying.T)).mean()
 
 
 def fit_and_score(X, y, train, test, remedy="none"):
     X_fit, y_fit = X[train], y[train]
+    training_scores(X_fit, y_fit)
     if remedy in ("smote", "undersample"):
         from imblearn import over_sampling, under_sampling
 
@@ -71,14 +90,10 @@ def run(chosen=None, remedy="none", protocol="holdout"):
     if protocol == "cv":
         for fold in StratifiedKFold(5, shuffle=True, random_state=42).split(X, y):
             fit_and_score(X, y, *fold)
-        return forest().fit(X, y)
+        return training_scores(X, y), forest().fit(X, y)
     train, test = train_test_split(rows, test_size=0.3, stratify=y, random_state=42)
     if protocol == "train":
-        tree = DecisionTreeClassifier(class_weight="balanced")
-        with_threads = {"cv": 3, "n_jobs": CORES}
-        return f1_score(
-            y[train], cross_val_predict(tree, X[train], y[train], **with_threads), average="macro"
-        )
+        return training_scores(X[train], y[train])
     return fit_and_score(X, y, train, test, remedy)
 
 
@@ -106,7 +121,7 @@ class LeanScorer:
 def audit():
     """Copies, conflicts, one tree for each column alone, and one for each identifier added back."""
     raw, X, y = read()
-    columns = json.loads(Path("columns.json").read_text())
+    columns = about_input()
     raw.duplicated().sum()
     raw.groupby(columns["candidates"], dropna=False)[columns["target"]].nunique()
     codes = {name: pd.factorize(raw[name], sort=True)[0] for name in raw}

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import plain
-from harness import dataset_and_config, stopwatch
+from harness import CORES, dataset_and_config, stopwatch
 from sklearn.base import clone
 
 from ids_fs.data.splits import outer_holdout
@@ -15,10 +15,16 @@ from ids_fs.detector.pipeline import training_set
 from ids_fs.detector.selector_table import build_selector
 from ids_fs.search.sampling import subsample
 
+SHORTER = {
+    ("nsga2", "dense"): {"generations": 2, "pick": "best_f1"},
+    "lightgbm": {"selector_trees": 200},
+}
+"""Both sides do less of these, which would take many minutes."""
+
 
 def _problem(name):
     """The selector and its rows. Both sides get the subsample that the selector would take."""
-    short = {"generations": 2} if (name, Path.cwd().name) == ("nsga2", "dense") else {}
+    short = SHORTER.get(name) or SHORTER.get((name, Path.cwd().name), {})
     dataset, config = dataset_and_config(selector=name, **short)
     train = outer_holdout(dataset, config)[0]
     sample = subsample(
@@ -47,16 +53,22 @@ def lean(name):
     tree = {"max_depth": selector.max_depth, "class_weight": selector.class_weight}
     started = time.perf_counter()
     scorer, scores = plain.LeanScorer(rows.X, rows.y, selector.cv, **tree), []
-    ready, batch = time.perf_counter(), 4 * plain.CORES
+    ready, batch = time.perf_counter(), CORES
     while len(scores) < len(order):
         subsets = [found["features"][i] for i in order[len(scores) :][:batch]]
         scores += list(scorer.macro_f1([np.isin(rows.columns, subset) for subset in subsets]))
-        if time.perf_counter() - ready > float(os.environ["BASELINE_SECONDS"]):
+        left = float(os.environ["BASELINE_SECONDS"]) - (elapsed := time.perf_counter() - ready)
+        # One large batch, so that the baseline's threads seldom wait for each other.
+        batch = CORES * round(min(len(order), left / elapsed * len(scores)) / CORES)
+        if batch <= 0:
             break
     seconds = ready - started + (time.perf_counter() - ready) * len(order) / len(scores)
     Path(f"{name}.seconds").write_text(str(seconds))
     gap = np.abs(np.array(found["macro_f1"])[order[: len(scores)]] - scores).mean()
-    return seconds, f"{len(scores)} of {len(order)} subsets; macro-F1 differs by {gap:.4f}"
+    return (
+        seconds,
+        f"Scaled from {len(scores)} of {len(order)} subsets; macro-F1 differs by {gap:.4f}.",
+    )
 
 
 def genetic(name):
@@ -71,12 +83,13 @@ def genetic(name):
         scoring="f1_macro",
         population_size=10,
         generations=1,
-        n_jobs=plain.CORES,
+        n_jobs=CORES,
+        refit=False,
         verbose=False,
     )
-    seconds, scored = stopwatch(search.fit, rows.X, rows.y), len(search.cv_results_["params"])
+    seconds, scored = stopwatch(search.fit, rows.X, rows.y), len(search.fitness_cache)
     wanted = len(json.loads(Path(f"{name}.json").read_text())["features"])
-    return seconds * wanted / scored, f"{scored} subsets, scaled to {wanted}"
+    return seconds * wanted / scored, f"Scaled from {scored} to {wanted} subsets."
 
 
 def library(name):
@@ -84,13 +97,17 @@ def library(name):
     from lightgbm import LGBMClassifier
     from sklearn.feature_selection import mutual_info_classif
 
-    _, rows = _problem(name)
+    selector, rows = _problem(name)
     if name == "mi":
-        options = {"discrete_features": rows.discrete, "n_jobs": plain.CORES}
+        options = {"discrete_features": rows.discrete, "n_jobs": CORES}
         return stopwatch(mutual_info_classif, rows.X, rows.y, **options)
     if name == "lightgbm":
         model = LGBMClassifier(
-            n_estimators=800, learning_rate=0.05, reg_lambda=1, class_weight="balanced", verbose=-1
+            n_estimators=selector.n_estimators,
+            learning_rate=0.05,
+            reg_lambda=1,
+            class_weight="balanced",
+            verbose=-1,
         )
     else:
         forest = plain.forest(class_weight="balanced", max_samples=min(10_000, len(rows.y)))

@@ -1,5 +1,7 @@
 """The `ids-fs` program: finds the command, and turns errors into messages and exit statuses."""
 
+import atexit
+import gc
 import logging
 import traceback
 from importlib import import_module
@@ -54,3 +56,6 @@ class Program(click.Group):
 def main() -> None:
     """Find the few flow features and the imbalance remedy that catch every attack class."""
     logging.getLogger("ids_fs").handlers = [WarningHandler()]
+    # The libraries make a million lasting objects, and searching them for garbage takes seconds.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)

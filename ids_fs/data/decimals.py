@@ -1,5 +1,6 @@
 """Decimal commas and thousands separators, which only a whole file can tell apart."""
 
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ids_fs.data import cells
@@ -18,18 +19,24 @@ def _number(decimal: str, thousands: str) -> str:
 _WITH_COMMA, _WITH_POINT = _number(",", "."), _number(".", ",")
 
 
+def has_numbers_with_commas(columns: list[Arrow]) -> bool:
+    return any(len(_with_commas(column)) for column in columns if column.type == pa.string())
+
+
 def with_decimal_points(name: str, columns: list[Arrow], delimiter: str) -> list[Arrow]:
     """Text columns with their numbers spelled as `1234.5`."""
-    commas = [_with(",", column) for column in columns]
-    numbers = [c.filter(cells.matches(c, f"{_WITH_COMMA}|{_WITH_POINT}")) for c in commas]
-    if not any(map(len, numbers)):
-        return columns
+    numbers = [_with_commas(column) for column in columns]
     if _has_decimal_comma(name, columns, numbers, delimiter):
         return [_respell(column, _WITH_COMMA, ".") for column in columns]
     return [
         _respell(column, _WITH_POINT, ",") if len(found) else column
         for column, found in zip(columns, numbers, strict=True)
     ]
+
+
+def _with_commas(column: Arrow) -> Arrow:
+    found = _with(",", column)
+    return found.filter(cells.matches(found, f"{_WITH_COMMA}|{_WITH_POINT}"))
 
 
 def _with(mark: str, column: Arrow) -> Arrow:

@@ -50,7 +50,7 @@ def contents(path: Path) -> Iterator[tuple[str, bytes]]:
     """The name and the bytes of each table in a file."""
     try:
         limits.check_size(path.name, path.stat().st_size)
-        with path.open("rb") as file:
+        with path.open("rb", buffering=0) as file:
             # A pipe has no size, and cannot go back to its start.
             stream = file if path.is_file() else io.BytesIO(_read(path.name, file))
             yield from _unpack(path.name, stream)
@@ -83,7 +83,7 @@ def _unpack(name: str, stream: IO[bytes]) -> Iterator[tuple[str, bytes]]:
             yield from _members(name, sizes, tar.extractfile)
     else:
         # Only what a decompressor gives has a size that is not yet checked.
-        yield name, stream.read() if isinstance(stream, io.BufferedReader) else _read(name, stream)
+        yield name, stream.read() if isinstance(stream, io.FileIO) else _read(name, stream)
 
 
 def _members(

@@ -21,6 +21,12 @@ def check_shape(name: str, rows: int, columns: int) -> None:
         )
 
 
+def check_text(name: str, text: bytes, columns: int) -> None:
+    """Before parsing. A cell takes a byte at least, so the lines of a short text need no count."""
+    may_be_too_long = len(text) > min(MOST_CELLS, MOST_ROWS * columns)
+    check_shape(name, text.count(b"\n") - 1 if may_be_too_long else 0, columns)
+
+
 def check_size(name: str, size: int) -> None:
     if size > MOST_BYTES:
         raise InputError(

@@ -4,18 +4,19 @@ import re
 from codecs import BOM_UTF8
 from dataclasses import dataclass, field
 
-import numpy as np
 import pyarrow as pa
 from charset_normalizer import from_bytes
 from pyarrow import csv
 
 from ids_fs.data import limits
 from ids_fs.data.cells import Arrow
-from ids_fs.data.decimals import with_decimal_points
+from ids_fs.data.decimals import has_numbers_with_commas, with_decimal_points
 from ids_fs.data.layout import Layout, find_layout
 from ids_fs.errors import InputError
 
 _ENCODINGS = ["utf_8", "cp1252", "utf_16"]
+_BLOCK_BYTES = 2**22
+"""Small blocks parse faster, but a block must hold the longest row, which may list a lot."""
 
 
 @dataclass
@@ -66,10 +67,6 @@ def _as_utf8(name: str, data: bytes) -> bytes:
     return data
 
 
-def _count_lines(data: bytes) -> int:
-    return int(np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n")))
-
-
 def _parse_parquet(name: str, data: bytes) -> Parsed:
     from pyarrow import parquet
 
@@ -81,7 +78,7 @@ def _parse_parquet(name: str, data: bytes) -> Parsed:
 def _parse_json(name: str, data: bytes) -> Parsed:
     from pyarrow import json
 
-    limits.check_shape(name, _count_lines(data), 1)
+    limits.check_text(name, data, 1)
     return _from_table(name, json.read_json(pa.BufferReader(data)))
 
 
@@ -96,19 +93,23 @@ def _parse_text(name: str, data: bytes) -> Parsed:
         # Labelling tools append their fields to a Zeek log with spaces in place of tabs.
         data = data.replace(b"   ", b"\t")
     layout = find_layout(name, data)
-    limits.check_shape(name, _count_lines(data) - 1, layout.width)
-    parsed = Parsed(name, layout.header, [], is_text=True, ends_mid_line=data[-1] not in b"\r\n")
+    limits.check_text(name, data, layout.width)
     quoted = bool(layout.quote and layout.quote.encode() in data)
-    commas_in_cells = quoted or (layout.delimiter != "," and b"," in data)
-    parsed.columns = _read_rows(data, layout, quoted, commas_in_cells, parsed.broken)
-    if commas_in_cells:
-        parsed.columns = with_decimal_points(name, parsed.columns, layout.delimiter)
-    return parsed
+    columns, broken = _read_rows(data, layout, quoted, as_text=False)
+    if (quoted or (layout.delimiter != "," and b"," in data)) and has_numbers_with_commas(columns):
+        # A point may then mark thousands, which Arrow has taken for decimals.
+        columns, _ = _read_rows(data, layout, quoted, as_text=True)
+        columns = with_decimal_points(name, columns, layout.delimiter)
+    ends_mid_line = data[-1] not in b"\r\n"
+    return Parsed(name, layout.header, columns, broken, is_text=True, ends_mid_line=ends_mid_line)
 
 
 def _read_rows(
-    data: bytes, layout: Layout, quoted: bool, as_text: bool, broken: list[str]
-) -> list[Arrow]:
+    data: bytes, layout: Layout, quoted: bool, *, as_text: bool
+) -> tuple[list[Arrow], list[str]]:
+    """The columns, and the lines that do not fit them."""
+    broken: list[str] = []
+
     def set_aside(row: csv.InvalidRow) -> str:
         if row.text.strip(f' \t\x1a\0"{layout.delimiter}') and not row.text.startswith(("#", "%")):
             broken.extend(row.text.splitlines())
@@ -116,12 +117,10 @@ def _read_rows(
 
     names = [str(position) for position in range(layout.width)]
     if layout.start == len(data):
-        return [pa.array([], pa.string()) for _ in names]
-    # Small blocks parse faster, but a block must hold the longest row, which may list a lot.
-    block_size = 2**24 if quoted else 2**20
+        return [pa.array([], pa.string()) for _ in names], broken
     table = csv.read_csv(
         pa.BufferReader(pa.py_buffer(data)[layout.start :]),
-        csv.ReadOptions(column_names=names, block_size=block_size),
+        csv.ReadOptions(column_names=names, block_size=_BLOCK_BYTES),
         csv.ParseOptions(
             delimiter=layout.delimiter,
             quote_char=layout.quote or False,
@@ -135,5 +134,4 @@ def _read_rows(
             check_utf8=False,
         ),
     )
-    broken.sort()  # Threads find them in any order.
-    return list(table.columns)
+    return list(table.columns), sorted(broken)  # Threads find them in any order.

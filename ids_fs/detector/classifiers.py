@@ -213,7 +213,8 @@ def _fit(
     classifier: Estimator, X: Floats, y: Ints, weights: Floats | None, *, scaled: bool
 ) -> Estimator:
     if not scaled:
-        return classifier.fit(X, y, sample_weight=weights)
+        # Trees read one column at a time.
+        return classifier.fit(np.asfortranarray(X), y, sample_weight=weights)
     # Byte and packet counts span many orders of magnitude; arcsinh is a logarithm that takes 0.
     steps = [("compress", FunctionTransformer(np.arcsinh)), ("scale", StandardScaler())]
     pipeline = Pipeline([*steps, ("classify", classifier)])

@@ -1,4 +1,4 @@
-"""What a user would write for the store of `compare_store.py`. It draws and stores nothing."""
+"""What a user would write to compare the synthetic runs. It draws and stores nothing."""
 
 import json
 from itertools import combinations

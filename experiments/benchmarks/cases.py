@@ -1,0 +1,61 @@
+"""Each case: our side, the plain side, and the inputs that it runs on unless told otherwise.
+
+A side is named and not imported, so that only its own process loads its libraries.
+"""
+
+from typing import NamedTuple
+
+ORDINARY = ("small", "ton_iot", "nsl_kdd", "unsw_nb15")
+LARGE = ("dense", "ton_iot_x10")
+FLOWS = (*ORDINARY, *LARGE)
+STORES = ("store_of_splits", "store_of_seeds")
+_TWO = ("small", "ton_iot")
+_REMEDIES = ("class_weight", "balanced_subsample", "smote", "undersample", "thresholds")
+
+
+class Case(NamedTuple):
+    ours: str
+    plain: str
+    inputs: tuple[str, ...]
+    options: dict
+    needs: str | None = None
+    """A case whose findings this one reads."""
+
+
+def _selector(name, plain, inputs):
+    return Case("selection:ours", f"selection:{plain}", inputs, {"name": name})
+
+
+def _evaluation(inputs, **options):
+    return Case("stages:evaluate", "stages:plain_evaluate", inputs, options)
+
+
+def _command(name, inputs, needs=None, **options):
+    return Case(f"commands:{name}", f"commands:plain_{name}", inputs, options, needs)
+
+
+CASES = {
+    "nsga2": _selector("nsga2", "lean", FLOWS),
+    "gwo": _selector("gwo", "lean", FLOWS),
+    "bat": _selector("bat", "lean", ORDINARY),
+    "nsga2-genetic-opt": _selector("nsga2", "genetic", _TWO),
+    **{name: _selector(name, "library", ORDINARY) for name in ("mi", "lightgbm", "boruta")},
+    "holdout": _evaluation(FLOWS),
+    "cv": _evaluation(_TWO, protocol="cv"),
+    "train": _evaluation(FLOWS, protocol="train"),
+    **{remedy: _evaluation(ORDINARY, remedy=remedy) for remedy in _REMEDIES},
+    "read": Case("stages:read", "stages:plain_read", FLOWS, {}),
+    "read-bare": Case("stages:read", "stages:bare_read", FLOWS, {}),
+    "audit": Case("stages:audit", "stages:plain_audit", ORDINARY, {}),
+    "model": Case("stages:logged_model", "stages:bare_classifier", ORDINARY, {}),
+    **{
+        f"run-{interface}": _command("run", _TWO, "nsga2", interface=interface)
+        for interface in ("python", "cli", "mlflow")
+    },
+    "tracking": _command("tracking", FLOWS),
+    "sweep": _command("sweep", _TWO),
+    "predict": _command("predict", ("small", "ton_iot", "ton_iot_x10")),
+    "compare": _command("compare", STORES),
+    "help": _command("start", ("small",), option="--help"),
+    "typo": _command("start", ("small",), option="--sed"),
+}
