@@ -1,12 +1,11 @@
 """`ids-fs audit`."""
 
-import textwrap
 from typing import Any
 
 import click
 
 from ids_fs.cli.options import build, options_of
-from ids_fs.cli.output import json_option, link_to, print_json, progress_display, say
+from ids_fs.cli.output import json_option, link_to, print_json, progress_display, say, wrapped
 from ids_fs.config import DataOptions
 
 _MARKS = {"bad": "!!", "warn": " !", "good": "ok"}
@@ -33,15 +32,9 @@ def command(as_json: bool, **given: Any) -> None:
         return
     synthetic = " (synthetic data)" if found.data.synthetic else ""
     say(f"Can I trust results on {found.data.name}{synthetic}?")
-    say(_wrapped("", verdict(found)) + "\n")
+    say(wrapped(verdict(found)) + "\n")
     for finding in findings(found):
-        say(_wrapped(f"{_MARKS[finding.tone]} ", f"{finding.topic}: {finding.text}"))
+        say(wrapped(f"{finding.topic}: {finding.text}", f"{_MARKS[finding.tone]} "))
     for note in found.data.notes:
-        say(_wrapped("   ", f"Note: {note}"))
+        say(wrapped(f"Note: {note}", "   "))
     say(f"\nRun {run.run_id}\n{link_to(run.url, run.store.ui_command)}")
-
-
-def _wrapped(mark: str, text: str) -> str:
-    return textwrap.fill(
-        text, 100, initial_indent=mark, subsequent_indent=" " * len(mark), break_on_hyphens=False
-    )

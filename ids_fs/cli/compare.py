@@ -1,14 +1,12 @@
 """`ids-fs compare`."""
 
-import shutil
-import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from ids_fs.cli.options import build, options_of
-from ids_fs.cli.output import json_option, link_to, print_json, progress_display, say
+from ids_fs.cli.output import json_option, link_to, print_json, progress_display, say, wrapped
 from ids_fs.config.compare import CompareOptions
 
 if TYPE_CHECKING:
@@ -71,16 +69,13 @@ def _section(section: "Section") -> Iterator[str]:
     if len(section.stability):
         yield _aligned(tables.stability(section).iloc[:, :-1])
     if caveats := words.design(section)[:-1] + words.cautions(section):
-        yield _wrapped(caveats)
-    yield _wrapped(words.verdict(section))
+        yield _paragraph(caveats)
+    yield _paragraph(words.verdict(section))
 
 
-def _wrapped(sentences: list[str]) -> str:
-    width = min(shutil.get_terminal_size((100, 0)).columns, 120)
+def _paragraph(sentences: list[str]) -> str:
     lines = "\n".join(sentence.replace("\n", "\n  ") for sentence in sentences).splitlines()
-    return "\n".join(
-        textwrap.fill(line, width, subsequent_indent="  ", break_on_hyphens=False) for line in lines
-    )
+    return "\n".join(wrapped(line, indent=2) for line in lines)
 
 
 def _aligned(table: "pd.DataFrame") -> str:

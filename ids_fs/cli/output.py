@@ -3,7 +3,9 @@
 import json
 import logging
 import re
+import shutil
 import sys
+import textwrap
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
@@ -35,6 +37,18 @@ def note(text: str) -> None:
 
 def warn(text: str) -> None:
     note(f"Warning: {text}")
+
+
+def wrapped(text: str, label: str = "", indent: int = 0) -> str:
+    """Text to the terminal's width, whose later lines start after the label or the indent."""
+    return textwrap.fill(
+        text,
+        min(shutil.get_terminal_size((100, 0)).columns, 120),
+        initial_indent=label,
+        subsequent_indent=" " * (len(label) + indent),
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
 
 
 def link_to(url: str, ui_command: str | None) -> str:

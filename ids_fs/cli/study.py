@@ -23,10 +23,10 @@ def command(
     Runs that the store already holds are reused. Options of `run` override the file's defaults.
     """
     with progress_display() as progress:
-        from ids_fs.jobs.study.job import run_study
+        from ids_fs.jobs.study.job import study
         from ids_fs.report.study import as_lines
 
-        outcome = run_study(file, scheduler=scheduler, output=output, progress=progress, **given)
+        outcome = study(file, scheduler=scheduler, output=output, progress=progress, **given)
     run, report = outcome.run, outcome.report
     if as_json:
         place = {"run_id": run.run_id, "experiment_id": run.experiment_id, "url": run.url}

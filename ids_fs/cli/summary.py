@@ -1,13 +1,11 @@
 """A finished run, for the terminal and for scripts."""
 
-import shutil
-import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from ids_fs.cli.output import link_to
+from ids_fs.cli.output import link_to, wrapped
 from ids_fs.jobs.run import RunOutcome
-from ids_fs.report.run import verdict
+from ids_fs.report.run_words import verdict
 from ids_fs.tracking.results import run_name
 
 _LABEL_WIDTH = 12
@@ -35,9 +33,9 @@ def as_text(outcome: RunOutcome) -> str:
     return "\n".join(
         [
             run_name(result.config, result.data) + synthetic,
-            _wrapped("", verdict(result)),
+            wrapped(verdict(result)),
             "",
-            *(_wrapped(f"{label:{_LABEL_WIDTH}}", text) for label, text in _details(outcome)),
+            *(wrapped(text, label.ljust(_LABEL_WIDTH)) for label, text in _details(outcome)),
             "",
             f"Run {outcome.run_id}",
             link_to(outcome.url, outcome.store.ui_command),
@@ -66,14 +64,3 @@ def _by_reason(dropped: Mapping[str, str]) -> dict[str, list[str]]:
 def _listed(names: list[str]) -> str:
     more = len(names) - _MOST_NAMES
     return ", ".join(names[:_MOST_NAMES]) + (f" and {more:,} more" if more > 0 else "")
-
-
-def _wrapped(label: str, text: str) -> str:
-    return textwrap.fill(
-        text,
-        min(shutil.get_terminal_size((100, 0)).columns, 120),
-        initial_indent=label,
-        subsequent_indent=" " * len(label),
-        break_long_words=False,
-        break_on_hyphens=False,
-    )

@@ -8,12 +8,13 @@ import pandas as pd
 
 from ids_fs.comparison import summaries
 from ids_fs.comparison.evidence import Evidence, gather
-from ids_fs.comparison.pairing import HEADLINE, Group, is_baseline, pair, split_of
+from ids_fs.comparison.pairing import Group, is_baseline, pair, split_of
 from ids_fs.comparison.result import SKIPPED_COLUMNS, Comparison, Section
 from ids_fs.comparison.testing import run_tests
 from ids_fs.config.base import did_you_mean
 from ids_fs.config.compare import CompareOptions
 from ids_fs.errors import InputError
+from ids_fs.stats.metrics import HEADLINE
 from ids_fs.stats.significance import TINY_CLASS_ROWS
 from ids_fs.tracking import schema
 from ids_fs.tracking.reader import RunRecord

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cache
 
-from ids_fs.config.run import BOOKKEEPING, SEEDS, SELECTOR_DEFAULTS, RunConfig
+from ids_fs.config.run import BOOKKEEPING, SEEDS, RunConfig
+from ids_fs.defaults import of_selector
 from ids_fs.tracking import schema
 from ids_fs.tracking.reader import RunRecord
 
@@ -75,7 +76,7 @@ def _changed(method: Mapping[str, str]) -> set[str]:
 @cache
 def _defaults(selector: str) -> dict[str, str]:
     defaults = {name: field.default for name, field in RunConfig.model_fields.items()}
-    defaults |= SELECTOR_DEFAULTS.get(selector, {})
+    defaults |= of_selector(selector)
     return {name: schema.as_text(v) for name, v in defaults.items() if name != "selector"}
 
 

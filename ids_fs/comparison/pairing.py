@@ -9,10 +9,10 @@ from typing import TypeVar
 
 from ids_fs.comparison.methods import DESIGN, name_methods, plainness, settings_of
 from ids_fs.errors import InputError
+from ids_fs.stats.metrics import HEADLINE
 from ids_fs.tracking import schema
 from ids_fs.tracking.reader import RunRecord
 
-HEADLINE = ("macro_f1", "worst_class_recall")
 TRAINING_ONLY = ("train_cv/", "search/")
 
 Key = TypeVar("Key", bound=Hashable)

@@ -44,6 +44,13 @@ class Section:
     def synthetic(self) -> bool:
         return self.group.first.tags[schema.DATASET_TAG] == "demo"
 
+    @property
+    def only_ranked(self) -> pd.DataFrame:
+        """The rows of `tests` that only Wilcoxon's test fits, in the terms of `rank_tests`."""
+        ranked = self.tests[self.tests["test"] == "wilcoxon"]
+        pairs = ranked["folds"].where(ranked["folds"] > 1, ranked["seeds_a"])
+        return ranked.assign(pairs=pairs, rank_biserial=ranked["effect_size"])
+
     def label(self, method: str) -> str:
         """A method's name as it must be shown."""
         return f"{method} (optimistic)" if self.group.optimism(method) else method

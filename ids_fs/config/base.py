@@ -1,5 +1,7 @@
 """What all groups of options share: parsing, errors and options that only sometimes apply."""
 
+import hashlib
+import json
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,6 +18,15 @@ from ids_fs.errors import InputError
 def flag(option: str) -> str:
     """Spell an option as it is typed on the command line."""
     return "--" + option.replace("_", "-")
+
+
+def underscored(options: Mapping[Any, Any]) -> dict[str, Any]:
+    """Options under their names in Python, however they were spelled."""
+    return {str(name).replace("-", "_"): value for name, value in options.items()}
+
+
+def digest_of(plain_data: object) -> str:
+    return hashlib.sha256(json.dumps(plain_data, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def did_you_mean(word: str, choices: list[str]) -> str:
@@ -86,8 +97,8 @@ class Only:
     promises: bool = False
 
 
-class Options(BaseModel):
-    """A frozen group of options, which raises `InputError` for bad values."""
+class Strict(BaseModel):
+    """Frozen values, among which an unknown name is an error."""
 
     model_config = ConfigDict(
         frozen=True,
@@ -96,6 +107,10 @@ class Options(BaseModel):
         coerce_numbers_to_str=True,
         defer_build=True,
     )
+
+
+class Options(Strict):
+    """A group of options, which raises `InputError` for bad values."""
 
     def __init__(self, **options: Any) -> None:
         try:
@@ -106,8 +121,7 @@ class Options(BaseModel):
     @classmethod
     def layered(cls, defaults: Mapping[str, Any], overrides: Mapping[str, Any]) -> Self:
         """Put `overrides` over `defaults`, leaving out the defaults that then no longer apply."""
-        defaults = {name.replace("-", "_"): value for name, value in defaults.items()}
-        overrides = {name.replace("-", "_"): value for name, value in overrides.items()}
+        defaults, overrides = underscored(defaults), underscored(overrides)
         values = {name: field.default for name, field in cls.model_fields.items()}
         values |= defaults | overrides
         kept = {

@@ -1,12 +1,11 @@
 """The options of one run."""
 
-import hashlib
-import json
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ids_fs.config.base import Names, Only, Settings
+from ids_fs import defaults
+from ids_fs.config.base import Names, Only, Settings, digest_of
 from ids_fs.config.data import DataOptions
 
 Selector = Literal["nsga2", "gwo", "bat", "mi", "lightgbm", "boruta", "random", "all", "fixed"]
@@ -29,15 +28,6 @@ SEEDS = ("seed", "split_seed")
 BOOKKEEPING = ("jobs", "experiment", "log_model")
 """Options that change no score."""
 
-_SWARM_DEFAULTS = {"population": 10, "generations": 30, "tree_depth": 0, "search_rows": 200_000}
-SELECTOR_DEFAULTS: dict[str, dict[str, int]] = {
-    "nsga2": {"population": 40, "generations": 25, "tree_depth": 16, "search_rows": 200_000},
-    "gwo": _SWARM_DEFAULTS,
-    "bat": _SWARM_DEFAULTS,
-    "mi": {"search_rows": 200_000},
-    "lightgbm": {"search_rows": 50_000, "selector_trees": 800},
-    "boruta": {"search_rows": 50_000, "selector_trees": 50},
-}
 PAPER_SEARCH_ROWS = 30_000
 
 _NSGA2 = Only("selector", ("nsga2",))
@@ -46,6 +36,12 @@ _NEEDS_FIXED = Only("selector", ("fixed",), promises=True)
 _SWARMS = Only("selector", SWARMS)
 _WRAPPERS = Only("selector", WRAPPERS)
 _CV = Only("protocol", ("cv",))
+
+
+def _by_selector(description: str, option: str) -> str:
+    own = ((name, defaults.of_selector(name).get(option)) for name in defaults.OF_SELECTOR)
+    listed = ", ".join(f"{name} {value}" for name, value in own if value is not None)
+    return f"{description} [default: {listed}]"
 
 
 class RunConfig(DataOptions):
@@ -69,7 +65,7 @@ class RunConfig(DataOptions):
         "column", description="Select whole columns, or one-hot features singly."
     )
     k: Annotated[int, Only("selector", (*SWARMS, "mi", "lightgbm", "random"), promises=True)] = (
-        Field(10, ge=1, description="Subset size for gwo, bat, mi, lightgbm and random.")
+        Field(defaults.K, ge=1, description="Subset size for gwo, bat, mi, lightgbm and random.")
     )
     features: Annotated[Names, _NEEDS_FIXED] = Field(
         (), description="The subset for `fixed`, comma-separated."
@@ -99,19 +95,25 @@ class RunConfig(DataOptions):
         Field(False, description="Score the whole front with both learners, inner and held-out.")
     )
     population: Annotated[int | None, _WRAPPERS] = Field(
-        None, ge=3, description="Subsets a generation: 40 for nsga2, 10 for gwo and bat."
+        None, ge=3, description=_by_selector("Subsets a generation.", "population")
     )
     generations: Annotated[int | None, _WRAPPERS] = Field(
-        None, ge=1, description="Generations: 25 for nsga2, 30 for gwo and bat."
+        None, ge=1, description=_by_selector("Generations of the search.", "generations")
     )
     crossover_rate: Annotated[float, _NSGA2] = Field(
-        0.5, ge=0, le=1, description="Chance that a child takes a bit from its second parent."
+        defaults.Nsga2.crossover_rate,
+        ge=0,
+        le=1,
+        description="Chance that a child takes a bit from its second parent.",
     )
     mutation_flips: Annotated[float, _NSGA2] = Field(
-        2.0, ge=0, description="Expected bit flips a child."
+        defaults.Nsga2.mutation_flips, ge=0, description="Expected bit flips a child."
     )
     density: Annotated[float, _NSGA2] = Field(
-        0.5, gt=0, le=1, description="Share of features in the first generation's subsets."
+        defaults.Nsga2.density,
+        gt=0,
+        le=1,
+        description="Share of features in the first generation's subsets.",
     )
     penalty: Annotated[Literal["adaptive", "fixed", "none"], _SWARMS] = Field(
         "adaptive", description="Weight of redundancy: 0.05 falling to 0.005, 0.01, or 0."
@@ -120,7 +122,9 @@ class RunConfig(DataOptions):
         1.0, ge=0, description="Multiplies the weight of redundancy."
     )
     tree_depth: Annotated[int | None, _WRAPPERS] = Field(
-        None, ge=0, description="Depth of the search tree: 16 for nsga2, else 0 (no limit)."
+        None,
+        ge=0,
+        description=_by_selector("Depth of the search tree; 0 is no limit.", "tree_depth"),
     )
     search_split: Annotated[Literal["folds", "paper"], _NSGA2] = Field(
         "folds", description="Score on three folds, or on one 60/40 split of a subsample."
@@ -129,13 +133,13 @@ class RunConfig(DataOptions):
         "auto",
         description="The search tree's class weights; auto balances for swarms and remedies.",
     )
-    search_rows: Annotated[int | None, Only("selector", tuple(SELECTOR_DEFAULTS))] = Field(
+    search_rows: Annotated[int | None, Only("selector", tuple(defaults.OF_SELECTOR))] = Field(
         None,
         ge=100,
-        description="Select on a subsample above this: 200,000; 50,000 for lightgbm and boruta.",
+        description=_by_selector("Select on a subsample above this.", "search_rows"),
     )
     selector_trees: Annotated[int | None, Only("selector", ("lightgbm", "boruta"))] = Field(
-        None, ge=1, description="Boosting rounds of lightgbm (800), or trees of boruta (50)."
+        None, ge=1, description=_by_selector("Boosting rounds, or trees.", "selector_trees")
     )
     log_model: bool = Field(True, description="Store the fitted detector with the run.")
 
@@ -146,7 +150,7 @@ class RunConfig(DataOptions):
             return value
         if option == "search_rows" and self.selector == "nsga2" and self.search_split == "paper":
             return PAPER_SEARCH_ROWS
-        return SELECTOR_DEFAULTS.get(self.selector, {}).get(option)
+        return defaults.of_selector(self.selector).get(option)
 
     def resolved(self) -> dict[str, Any]:
         """Every option that applies, as plain data from which the same run can be made."""
@@ -159,7 +163,7 @@ class RunConfig(DataOptions):
     def digest(self) -> str:
         """Identifies the options that can change a score."""
         options = {name: v for name, v in self.resolved().items() if name not in BOOKKEEPING}
-        return hashlib.sha256(json.dumps(options, sort_keys=True).encode()).hexdigest()[:16]
+        return digest_of(options)
 
     @model_validator(mode="after")
     def _refuse_contradictions(self) -> Self:

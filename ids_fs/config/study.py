@@ -6,29 +6,21 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
-from ids_fs.config.base import Names, did_you_mean, read_yaml
+from ids_fs.config.base import Names, Strict, did_you_mean, read_yaml, underscored
 from ids_fs.config.run import RunConfig
 from ids_fs.errors import InputError
 
 
-def _underscored(options: object) -> object:
-    if not isinstance(options, Mapping):
-        return options
-    return {str(name).replace("-", "_"): value for name, value in options.items()}
+def _respelled(options: object) -> object:
+    return underscored(options) if isinstance(options, Mapping) else options
 
 
-RunOptions = Annotated[dict[str, Any], BeforeValidator(_underscored)]
+RunOptions = Annotated[dict[str, Any], BeforeValidator(_respelled)]
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
-    )
-
-
-class Published(_Section):
+class Published(Strict):
     """A paper's figures for the runs of a step whose options are `when`."""
 
     when: RunOptions
@@ -43,7 +35,7 @@ class Published(_Section):
         return {"when": when, "figures": {k: v for k, v in entry.items() if k not in when}}
 
 
-class Step(_Section):
+class Step(Strict):
     options: RunOptions
     published: tuple[Published, ...]
 
@@ -58,7 +50,7 @@ class Step(_Section):
         return {"options": options, "published": entries}
 
 
-class Comparison(_Section):
+class Comparison(Strict):
     title: str = Field(min_length=1)
     steps: Names = Field(min_length=1)
     baseline: str | None = None
@@ -67,10 +59,10 @@ class Comparison(_Section):
     note: str = ""
 
 
-class Study(_Section):
+class Study(Strict):
     name: str = Field(min_length=1)
     note: str = ""
-    defaults: RunOptions = {}
+    defaults: RunOptions = Field({})
     steps: dict[str, Step] = Field(min_length=1)
     comparisons: tuple[Comparison, ...] = ()
 

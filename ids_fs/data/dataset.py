@@ -54,6 +54,8 @@ class Dataset:
     """Each row's position in `summary.classes`."""
     blocks: Ints
     """Rows that are not independent share a block: the copies of a record, or a group."""
+    records: Ints
+    """Copies of a record share an id. These are the blocks, except under a group split."""
     identifiers: pd.DataFrame
     """The addresses, ports, times and ids that are not candidates."""
     missing: Missing
@@ -63,8 +65,6 @@ class Dataset:
     time_order: Ints | None = None
     """Each row's rank in time, under a time split."""
     first_test_row: int | None = None
-    records: Ints | None = None
-    """Copies of a record share an id. These are the blocks, except under a group split."""
     kept: tuple[str, ...] = ()
     """The columns that the user asked to keep."""
     overridden: tuple[str, ...] = ()

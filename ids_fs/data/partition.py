@@ -6,12 +6,20 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from ids_fs.arrays import Floats, Ints
+from ids_fs.arrays import Floats, Fold, Ints
 
 TRAINING = -1
 """The part of rows that are only ever fitted on."""
 _LARGE = 0.02
 """A block with more than this share of a class is placed on its own."""
+
+
+def deal_folds(
+    codes: Ints, blocks: Ints, shares: Sequence[float], rng: np.random.Generator
+) -> list[Fold]:
+    """For each share, a fold that is scored on that part and fitted on all other rows."""
+    parts = partition(codes, blocks, shares, rng)
+    return [(np.flatnonzero(parts != i), np.flatnonzero(parts == i)) for i in range(len(shares))]
 
 
 def partition(codes: Ints, blocks: Ints, shares: Sequence[float], rng: np.random.Generator) -> Ints:

@@ -5,9 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, ValidationError, model_validator
 
-from ids_fs.config.base import Names, did_you_mean, read_yaml
+from ids_fs.config.base import Names, Strict, did_you_mean, read_yaml
 from ids_fs.data.dataset import Missing
 from ids_fs.data.names import listing, match_names, name_key
 from ids_fs.errors import InputError
@@ -19,13 +19,7 @@ _KNOWN_HEADER = 0.9
 """The share of a profile's columns that a header must have to be recognised."""
 
 
-class _Section(BaseModel):
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True
-    )
-
-
-class Tier(_Section):
+class Tier(Strict):
     """Columns that one parser gives, and what running it costs."""
 
     cost: float = Field(ge=0)
@@ -37,11 +31,11 @@ class Tier(_Section):
         return value if isinstance(value, dict) else {"cost": value}
 
 
-class Costs(_Section):
-    tiers: dict[str, Tier] = {}
+class Costs(Strict):
+    tiers: dict[str, Tier] = Field({})
 
 
-class File(_Section):
+class File(Strict):
     """One of a dataset's official files."""
 
     name: str
@@ -64,10 +58,10 @@ class Profile(Costs):
     missing: Missing = "median"
     columns: Names = ()
     """The header. It names the columns of a file that has none."""
-    roles: dict[Role, Names] = {}
+    roles: dict[Role, Names] = Field({})
     other_columns: Literal["detect", "numeric"] = "detect"
     """The role of those of `columns` that `roles` does not list."""
-    classes: dict[str, Names] = {}
+    classes: dict[str, Names] = Field({})
     """The labels that each class gathers."""
     files: tuple[File, ...] = ()
     test_files: tuple[File, ...] = ()

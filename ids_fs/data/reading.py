@@ -15,6 +15,7 @@ from ids_fs.data.names import name_key, numbered_columns, unique_names
 from ids_fs.data.parsing import Parsed, parse
 from ids_fs.data.profile import Profile, builtin_profiles
 from ids_fs.data.table import Table, stack_tables
+from ids_fs.data.zeek import with_directions_marked
 from ids_fs.errors import InputError
 
 Source = pd.DataFrame | list[Path]
@@ -64,7 +65,9 @@ def _clean(parsed: Parsed, profile: Profile | None, every_row: bool) -> Table:
     table.note_left_out(int((~is_flow).sum()), "that repeat the header")
     names = unique_names(name or f"Unnamed: {i}" for i, name in enumerate(header))
     empty = np.ones(is_flow.sum(), bool)
-    for name, given, column in zip(names, header, _clean_columns(parsed, is_flow), strict=True):
+    for name, given, column in zip(
+        names, header, _clean_columns(parsed, names, is_flow), strict=True
+    ):
         blank = cells.is_blank(column)
         empty &= blank
         if given or not blank.all():
@@ -77,10 +80,11 @@ def _clean(parsed: Parsed, profile: Profile | None, every_row: bool) -> Table:
     return table
 
 
-def _clean_columns(parsed: Parsed, rows: Mask) -> list[Column]:
+def _clean_columns(parsed: Parsed, names: list[str], rows: Mask) -> list[Column]:
     def clean(position: int) -> Column:
         # Each column's text is freed as soon as it is clean.
         raw, parsed.columns[position] = parsed.columns[position], None
+        raw = with_directions_marked(names[position], raw)
         return cells.clean(raw if rows.all() else raw.filter(rows))
 
     with ThreadPoolExecutor(pa.cpu_count()) as pool:

@@ -11,18 +11,8 @@ from sklearn.model_selection import RepeatedStratifiedKFold, train_test_split
 from ids_fs.arrays import Fold, Ints
 from ids_fs.config import DataOptions
 from ids_fs.data.dataset import Dataset
-from ids_fs.data.partition import partition
-from ids_fs.data.records import look_alikes
+from ids_fs.data.partition import deal_folds
 from ids_fs.errors import InputError
-
-__all__ = [
-    "inner_folds",
-    "inner_holdout",
-    "look_alikes",
-    "outer_folds",
-    "outer_holdout",
-    "split_hash",
-]
 
 
 def outer_holdout(dataset: Dataset, options: DataOptions) -> Fold:
@@ -88,11 +78,7 @@ def _split(
         folds = _forward_folds(dataset.time_order[rows], dataset.blocks[rows], shares)
     else:
         blocks = np.arange(len(rows)) if options.split == "random" else dataset.blocks[rows]
-        parts = partition(dataset.codes[rows], blocks, shares, rng)
-        folds = [
-            (np.flatnonzero(parts != part), np.flatnonzero(parts == part))
-            for part in range(len(shares))
-        ]
+        folds = deal_folds(dataset.codes[rows], blocks, shares, rng)
     if not all(len(side) for fold in folds for side in fold):
         raise _too_few(options, len(rows))
     return folds

@@ -1,8 +1,7 @@
-"""The final classifiers: their settings, and how they are fitted and asked."""
+"""The final classifiers: their settings, and how they are fitted."""
 
 import warnings
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
@@ -18,12 +17,9 @@ from ids_fs.arrays import Floats, Ints
 from ids_fs.config import RunConfig
 from ids_fs.config.base import did_you_mean
 from ids_fs.data.copies import distinct_rows
+from ids_fs.detector.prediction import Estimator
 from ids_fs.errors import InputError
 
-Estimator = Any
-"""A scikit-learn classifier."""
-
-PREDICTION_CHUNK = 8192
 EARLY_STOPPING_ROWS = 10_000
 LIGHTGBM_COPIES = 8
 """The most copies that one of its rows stands for."""
@@ -172,18 +168,6 @@ def fit_notes(estimator: Estimator) -> tuple[str, ...]:
                 "max_iter in --classifier-params allows more.",
             )
     return ()
-
-
-def probabilities(estimator: Estimator, X: Floats, cores: int) -> Floats:
-    """Each row's class probabilities, the same to the last bit for any number of cores."""
-    if len(X) == 0:
-        return np.empty((0, len(estimator.classes_)))
-    chunks = np.array_split(X, -(-len(X) // PREDICTION_CHUNK))
-    # Only the learners with `n_jobs` were left single-threaded by `fit_classifier`.
-    if len(chunks) == 1 or not hasattr(estimator, "n_jobs"):
-        return np.concatenate([estimator.predict_proba(chunk) for chunk in chunks])
-    with ThreadPoolExecutor(cores) as pool:
-        return np.concatenate(list(pool.map(estimator.predict_proba, chunks)))
 
 
 def thread_limits(cores: int) -> Any:

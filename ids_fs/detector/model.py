@@ -11,12 +11,11 @@ from ids_fs.config import RunConfig
 from ids_fs.data.copies import distinct_rows
 from ids_fs.detector import resampling
 from ids_fs.detector.classifiers import (
-    Estimator,
     fit_classifier,
     fit_notes,
-    probabilities,
     thread_limits,
 )
+from ids_fs.detector.prediction import Estimator, probabilities
 from ids_fs.detector.thresholds import tune_weights
 from ids_fs.stats.metrics import MIN_CLASS_ROWS, steering_classes
 

@@ -1,20 +1,15 @@
 """The detector: raw flows in, class names out, fitted on training rows alone."""
 
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import pandas as pd
 from joblib import cpu_count
 from numpy.typing import NDArray
 
-from ids_fs.arrays import Floats, Ints
-from ids_fs.config import RunConfig
-from ids_fs.data import splits
-from ids_fs.data.dataset import Dataset
+from ids_fs.arrays import Floats
 from ids_fs.data.encoding import FlowEncoder
-from ids_fs.detector.classifiers import PREDICTION_CHUNK, Estimator, probabilities
-from ids_fs.detector.training import TrainingSet
+from ids_fs.detector.prediction import PREDICTION_CHUNK, Estimator, probabilities
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,29 +45,3 @@ class Detector:
         X = self.encoder.transform(flows)
         cores = cores or (cpu_count() if len(X) > PREDICTION_CHUNK else 1)
         return probabilities(self.estimator, X, cores) * self.weights
-
-
-def training_set(
-    dataset: Dataset, rows: Ints, config: RunConfig
-) -> tuple[FlowEncoder, TrainingSet]:
-    """Fit the encoder on some rows of a dataset, and encode them."""
-    flows = dataset.X.iloc[rows]
-    encoder = FlowEncoder.of(dataset).fit(flows)
-    return encoder, TrainingSet(
-        X=encoder.transform(flows),
-        y=dataset.codes[rows],
-        names=tuple(encoder.get_feature_names_out()),
-        columns=tuple(encoder.columns_),
-        discrete=encoder.discrete_,
-        tiers=tuple(dataset.tiers[column] for column in encoder.columns_),
-        tier_costs=dataset.tier_costs,
-        folds=partial(splits.inner_folds, dataset, config, rows),
-        holdout=partial(splits.inner_holdout, dataset, config, rows),
-        dataset_candidates=partial(_candidates, dataset, config),
-    )
-
-
-def _candidates(dataset: Dataset, config: RunConfig) -> list[str]:
-    if config.unit == "column":
-        return list(dataset.summary.kinds)
-    return list(FlowEncoder.of(dataset).fit(dataset.X).get_feature_names_out())

@@ -1,28 +1,23 @@
 """Runs the configured selector on a training set, and describes the subset."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import compress
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from ids_fs.arrays import Floats, Ints, Mask
+from ids_fs.arrays import Mask
 from ids_fs.config import RunConfig
 from ids_fs.config.base import did_you_mean
-from ids_fs.detector.selector_table import budget_of, build_selector, tree_settings
+from ids_fs.detector.rescoring import training_scores
+from ids_fs.detector.selector_table import budget_of, build_selector, candidates_of
 from ids_fs.detector.subset import SearchRecord, Subset
 from ids_fs.detector.training import TrainingSet
 from ids_fs.errors import InputError
 from ids_fs.progress import Progress, silent
-from ids_fs.search.redundancy import associations, redundancy
-from ids_fs.search.sampling import subsample
-from ids_fs.search.scorer import SubsetScorer
 from ids_fs.selectors.candidates import Candidates
 from ids_fs.selectors.wrapper import WrapperSelector
-
-TRAIN_CV_FOLDS, TRAIN_CV_ROWS = 3, 200_000
 
 
 def select(config: RunConfig, training: TrainingSet, progress: Progress = silent) -> Subset:
@@ -49,7 +44,7 @@ def select(config: RunConfig, training: TrainingSet, progress: Progress = silent
         "n_features": int(chosen.sum()),
         "feature_reduction": 1 - float(chosen.mean()),
         "acquisition_cost": budget.cost(chosen),
-        **_training_scores(config, training, candidates, chosen),
+        **training_scores(config, training, candidates, chosen),
     }
     search = _record(selector) if isinstance(selector, WrapperSelector) else None
     if search:
@@ -60,41 +55,6 @@ def select(config: RunConfig, training: TrainingSet, progress: Progress = silent
     names, support = candidates.named(chosen), candidates.support(chosen)
     columns = tuple(dict.fromkeys(compress(training.columns, support)))
     return Subset(names, columns, candidates.names, support, metrics, search, tuple(notes))
-
-
-def candidates_of(config: RunConfig, training: TrainingSet) -> Candidates:
-    return Candidates.of(training.names, training.columns if config.unit == "column" else None)
-
-
-def support_of(config: RunConfig, training: TrainingSet, features: Sequence[str]) -> Mask:
-    """The encoded features behind names in the run's unit."""
-    candidates = candidates_of(config, training)
-    return candidates.support(np.isin(candidates.names, features))
-
-
-def score_subsets(
-    config: RunConfig,
-    training: TrainingSet,
-    subsets: Sequence[tuple[str, ...]],
-    X_new: Floats,
-    y_new: Ints,
-    *,
-    every_class: bool = False,
-) -> pd.DataFrame:
-    """Score the search tree, fitted on all training rows, on other rows."""
-    candidates, tree = candidates_of(config, training), tree_settings(config)
-    scorer = SubsetScorer(
-        np.concatenate([training.X, X_new]),
-        np.concatenate([training.y, y_new]),
-        [(np.arange(len(training.y)), len(training.y) + np.arange(len(y_new)))],
-        candidates.owners,
-        balanced=tree["class_weight"] == "balanced",
-        every_class=every_class,
-        max_depth=tree["max_depth"],
-        n_threads=config.cores,
-    )
-    scores = scorer.score([np.isin(candidates.names, subset) for subset in subsets])
-    return pd.DataFrame([score.objectives for score in scores])
 
 
 def _fit(selector: Any, config: RunConfig, training: TrainingSet, progress: Progress) -> None:
@@ -136,33 +96,6 @@ def _fixed(
             )
     notes = [f"Not among these training rows' features: {', '.join(absent)}."] if absent else []
     return np.isin(candidates.names, [match for match in found.values() if match]), notes
-
-
-def _training_scores(
-    config: RunConfig, training: TrainingSet, candidates: Candidates, chosen: Mask
-) -> dict[str, float]:
-    """Rescore any subset alike: one class-weighted tree, on folds that no search has seen."""
-    support = candidates.support(chosen)
-    kept = Candidates(candidates.named(chosen), np.cumsum(chosen)[candidates.owners[support]] - 1)
-    rng = np.random.default_rng([config.seed, 1])
-    folds = training.folds(TRAIN_CV_FOLDS, int(rng.integers(2**31)))
-    sample = subsample(training.y, TRAIN_CV_ROWS, rng)
-    X = training.X.compress(support, axis=1)[sample.rows]
-    scorer = SubsetScorer(
-        X,
-        training.y[sample.rows],
-        sample.folds(folds),
-        kept.owners,
-        row_weights=sample.weights,
-        balanced=True,
-        n_threads=config.cores,
-    )
-    everything = np.ones(len(kept), bool)
-    (score,) = scorer.score([everything])
-    return {
-        **{f"train_cv/{name}": value for name, value in score.objectives.items()},
-        "redundancy": redundancy(associations(X, kept.members), everything),
-    }
 
 
 def _record(selector: WrapperSelector) -> SearchRecord:

@@ -1,16 +1,19 @@
-"""Which estimator each `selector` option stands for, and with which settings."""
+"""Which estimator each `selector` option stands for, with which candidates and settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any
 
-from ids_fs.arrays import Fold
+import numpy as np
+
+from ids_fs.arrays import Fold, Mask
 from ids_fs.config import RunConfig
 from ids_fs.config.run import SWARMS, WRAPPERS
+from ids_fs.defaults import SEARCH_FOLDS
 from ids_fs.detector.training import TrainingSet
 from ids_fs.search.costs import Budget
+from ids_fs.selectors.candidates import Candidates
 
-SEARCH_FOLDS = 3
 PAPER_VALIDATION_SHARE = 0.4
 
 # By name, so that a run imports only its own selector's library.
@@ -43,6 +46,16 @@ def build_selector(config: RunConfig, training: TrainingSet) -> Any:
         values |= tree_settings(config) | {"cv": search_folds(config, training)}
     options = {parameter: _OPTIONS.get(parameter, parameter) for parameter in selector.get_params()}
     return selector.set_params(**{p: values[o] for p, o in options.items() if o in values})
+
+
+def candidates_of(config: RunConfig, training: TrainingSet) -> Candidates:
+    return Candidates.of(training.names, training.columns if config.unit == "column" else None)
+
+
+def support_of(config: RunConfig, training: TrainingSet, features: Sequence[str]) -> Mask:
+    """The encoded features behind names in the run's unit."""
+    candidates = candidates_of(config, training)
+    return candidates.support(np.isin(candidates.names, features))
 
 
 def budget_of(config: RunConfig, training: TrainingSet) -> Budget:

@@ -11,6 +11,7 @@ from ids_fs.config import DataOptions
 from ids_fs.data import splits
 from ids_fs.data.dataset import Dataset, DataSummary
 from ids_fs.data.encoding import FlowEncoder
+from ids_fs.data.records import look_alikes
 from ids_fs.evaluation import audit_conflicts, audit_structure
 from ids_fs.evaluation.audit_shortcuts import Sample, probe_columns
 from ids_fs.progress import Progress, silent
@@ -49,8 +50,8 @@ class Audit:
 
 def examine(options: DataOptions, dataset: Dataset, progress: Progress = silent) -> Audit:
     progress("Counting copies and conflicts", 0, 1)
-    data, patterns = dataset.summary, splits.look_alikes(dataset)
-    records = dataset.blocks if dataset.records is None else dataset.records
+    data, patterns = dataset.summary, look_alikes(dataset)
+    records = dataset.records
     class_rows = np.bincount(dataset.codes)
     train, test = splits.outer_holdout(dataset, options)
     conflicts = audit_conflicts.conflict_table(patterns, dataset.codes, len(class_rows))

@@ -10,10 +10,10 @@ from ids_fs.data import splits
 from ids_fs.data.dataset import Dataset
 from ids_fs.data.encoding import FlowEncoder
 from ids_fs.detector.model import Model, fit_model
-from ids_fs.detector.pipeline import Detector, training_set
+from ids_fs.detector.pipeline import Detector
 from ids_fs.detector.selection import select
 from ids_fs.detector.subset import Subset
-from ids_fs.detector.training import TrainingSet
+from ids_fs.detector.training import TrainingSet, training_set
 from ids_fs.progress import Progress
 
 

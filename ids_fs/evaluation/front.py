@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from ids_fs.arrays import Floats, Fold, Ints, Mask
-from ids_fs.detector.selection import score_subsets, support_of
-from ids_fs.detector.selector_table import search_folds
+from ids_fs.detector.rescoring import score_subsets
+from ids_fs.detector.selector_table import search_folds, support_of
 from ids_fs.evaluation.fitting import Selection
 from ids_fs.progress import Progress
 from ids_fs.stats import metrics
 
-SCORES = ["macro_f1", "worst_class_recall"]
+SCORES = list(metrics.HEADLINE)
 
 
 def score_front(selection: Selection, test: Ints, progress: Progress) -> pd.DataFrame | None:

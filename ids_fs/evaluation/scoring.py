@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ids_fs.arrays import Floats, Fold, Ints
-from ids_fs.data import splits
 from ids_fs.data.dataset import Dataset, DataSummary
+from ids_fs.data.records import look_alikes
 from ids_fs.evaluation.result import HeldOut
 from ids_fs.stats import metrics
 
@@ -41,7 +41,7 @@ def mean_metrics(held_out: HeldOut) -> dict[str, float]:
 
 
 def _test_rows(dataset: Dataset, folds: Sequence[Fold], predicted: Sequence[Ints]) -> pd.DataFrame:
-    patterns = splits.look_alikes(dataset)
+    patterns = look_alikes(dataset)
     tables = [
         pd.DataFrame(
             {

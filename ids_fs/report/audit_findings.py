@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import pandas as pd
 
 from ids_fs.evaluation.audit import Audit
-from ids_fs.report.page import count, percent
+from ids_fs.report.page import count, joined, percent
 from ids_fs.stats.metrics import MIN_CLASS_ROWS
 
 NEGLIGIBLE = 0.01
@@ -147,8 +147,4 @@ def _small_classes(audit: Audit) -> Finding:
 
 
 def _listed(names: Iterable[str]) -> str:
-    """`a, b and c`, or `a, b, c and 5 more`."""
-    items = list(names)
-    if len(items) > _MOST_NAMES:
-        items[_MOST_NAMES - 1 :] = [f"{len(items) - _MOST_NAMES + 1} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+    return joined(names, _MOST_NAMES)

@@ -56,7 +56,7 @@ def confusion_figure(confusion: pd.DataFrame) -> bytes:
     cell_height = 0.32 if with_counts else 0.17
     figure, axes = figures.new_figure(
         frame + cell_width * len(predicted),
-        margins.top + margins.bottom + cell_height * len(true),
+        height=margins.top + margins.bottom + cell_height * len(true),
         margins=margins,
     )
     shares = row_shares(confusion).to_numpy()

@@ -9,8 +9,8 @@ import pandas as pd
 from ids_fs.comparison.result import Comparison, Section
 from ids_fs.report import compare_figures, compare_tables, compare_words
 from ids_fs.report.compare_plane import plane_figure
+from ids_fs.report.files import write_files, write_table
 from ids_fs.report.page import render
-from ids_fs.report.tables import to_csv, to_latex, to_markdown
 from ids_fs.tracking import schema
 from ids_fs.tracking.store import Store
 
@@ -84,14 +84,9 @@ def section_view(section: Section, store: Store) -> SectionView:
 
 def write_section(view: SectionView, folder: Path) -> None:
     """Write each table as CSV, Markdown and LaTeX, and each figure as PNG."""
-    files = {f"{name}.png": picture for name, picture in view.pictures.items()}
+    write_files(folder, {f"{name}.png": picture for name, picture in view.pictures.items()})
     for name, (shown, exact) in view.tables.items():
-        files[f"{name}.csv"] = to_csv(exact if len(exact) else shown).encode()
-        files[f"{name}.md"] = to_markdown(shown).encode()
-        files[f"{name}.tex"] = to_latex(shown).encode()
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, content in files.items():
-        (folder / name).write_bytes(content)
+        write_table(folder, name, shown, exact if len(exact) else shown)
 
 
 def write_comparison(comparison: Comparison, store: Store, folder: Path) -> None:
@@ -99,15 +94,10 @@ def write_comparison(comparison: Comparison, store: Store, folder: Path) -> None
     views = [section_view(section, store) for section in comparison.sections]
     for number, view in enumerate(views, 1):
         write_section(view, folder / f"section-{number}" if len(views) > 1 else folder)
-    texts = {
-        schema.REPORT: render("compare.html", views=views, skipped=comparison.skipped),
-        "skipped.csv": to_csv(comparison.skipped),
-    }
-    for name, text in texts.items():
-        (folder / name).write_bytes(text.encode())
+    page = render("compare.html", views=views, skipped=comparison.skipped)
+    write_files(folder, {schema.REPORT: page, "skipped.csv": comparison.skipped})
     files = sorted(f.relative_to(folder).as_posix() for f in folder.rglob("*") if f.is_file())
-    summary = json.dumps(comparison.to_dict() | {"files": files}, indent=2, allow_nan=False)
-    (folder / _SUMMARY).write_bytes(f"{summary}\n".encode())
+    write_files(folder, {_SUMMARY: comparison.to_dict() | {"files": files}})
 
 
 def remove_comparison(folder: Path) -> None:

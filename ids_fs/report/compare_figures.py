@@ -121,7 +121,9 @@ def _rows_figure(
     labels = [short_label(section, name) for name in names]
     margins = figures.Margins(figures.room_for(labels) + 0.2, 0.2, 0.1, bottom, 0.3)
     height = _ROW_INCHES * max(len(names), 1.5) + margins.top + margins.bottom
-    figure, grid = figures.new_figure(WIDTH, height, columns=panels, margins=margins, squeeze=False)
+    figure, grid = figures.new_figure(
+        WIDTH, height=height, columns=panels, margins=margins, squeeze=False
+    )
     for position, axes in enumerate(grid[0]):
         axes.set_yticks(range(len(names)), [""] * len(names) if position else labels)
         axes.set_ylim(len(names) - 0.5, -0.5)

@@ -32,7 +32,7 @@ def plane_figure(section: Section) -> bytes:
     margins = figures.Margins(top=0.3, bottom=0.6 + legend_height)
     figure, panels = figures.new_figure(
         WIDTH,
-        4.2 + legend_height,
+        height=4.2 + legend_height,
         columns=len(views),
         margins=margins,
         squeeze=False,

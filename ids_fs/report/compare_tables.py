@@ -5,10 +5,10 @@ from typing import Any
 import pandas as pd
 
 from ids_fs.comparison.evidence import HYPERVOLUME
-from ids_fs.comparison.pairing import HEADLINE
 from ids_fs.comparison.result import Section
 from ids_fs.report.compare_words import TEST_NAMES, metric_name, p_value, signed
 from ids_fs.report.tables import cell
+from ids_fs.stats.metrics import HEADLINE
 
 _COSTS = {
     "n_features": ("Features", 1, 1),
@@ -74,9 +74,7 @@ def uncorrected(section: Section) -> pd.DataFrame:
 
 
 def rank_tests(section: Section) -> pd.DataFrame:
-    ranked = section.tests[section.tests["test"] == "wilcoxon"]
-    pairs = ranked["folds"].where(ranked["folds"] > 1, ranked["seeds_a"])
-    ranked = ranked.assign(pairs=pairs, rank_biserial=ranked["effect_size"])
+    ranked = section.only_ranked
     parts = [part for part in (section.rank_tests, ranked) if len(part)] or [ranked]
     rows = pd.concat(parts, ignore_index=True)
     return _against_baseline(section, rows).assign(

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ids_fs.comparison.result import Section
 from ids_fs.comparison.testing import SAME, UNDETECTED, is_held_out
-from ids_fs.report.page import count
+from ids_fs.report.page import count, joined
 from ids_fs.stats.ranks import wilcoxon_can_reject
 from ids_fs.stats.significance import ALPHA
 
@@ -105,9 +105,7 @@ def cautions(section: Section) -> list[str]:
         for text, applies in cases.items()
         if applies.any()
     ]
-    ranked = tests[tests["test"] == "wilcoxon"]
-    pairs = ranked["folds"].where(ranked["folds"] > 1, ranked["seeds_a"])
-    return [*section.notes, *sentences, *_untested(section), *too_few(ranked.assign(pairs=pairs))]
+    return [*section.notes, *sentences, *_untested(section), *too_few(section.only_ranked)]
 
 
 def too_few(wilcoxons: pd.DataFrame) -> list[str]:
@@ -162,16 +160,12 @@ def _findings(section: Section, tests: pd.DataFrame) -> Iterator[str]:
 
 def _with_differences(section: Section, tests: pd.DataFrame) -> str:
     pairs = zip(tests["a"], tests["difference"], strict=True)
-    return _joined([f"{section.label(name)} ({signed(change)})" for name, change in pairs])
+    return joined(
+        [f"{section.label(name)} ({signed(change)})" for name, change in pairs], _MOST_NAMED
+    )
 
 
 def _listed(section: Section, names: Sequence[str]) -> str:
     if len(names) == len(section.group.methods) - 1 > 1:
         return "each method"
-    return _joined([section.label(name) for name in names])
-
-
-def _joined(items: Sequence[str]) -> str:
-    if len(items) > _MOST_NAMED:
-        items = [*items[: _MOST_NAMED - 1], f"{len(items) - _MOST_NAMED + 1} more"]
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+    return joined([section.label(name) for name in names], _MOST_NAMED)

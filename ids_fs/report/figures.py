@@ -58,46 +58,27 @@ class Margins(NamedTuple):
 
 
 def new_figure(
-    width: float = WIDTH,
-    height: float = 3.6,
-    *,
-    rows: int = 1,
-    columns: int = 1,
-    margins: Margins | None = None,
-    **subplots: Any,
+    width: float = WIDTH, *, height: float, margins: Margins, columns: int = 1, **subplots: Any
 ) -> tuple[Figure, Any]:
     """A figure and its axes, as `Figure.subplots` returns them.
 
-    Without `margins` matplotlib finds the layout, which about doubles the time to draw.
+    The margins are given, since matplotlib's own layout about doubles the time to draw.
     """
-    with rc_context(STYLE):
-        figure = Figure(
-            (width, height),
-            PIXELS_PER_INCH,
-            facecolor="white",
-            layout=None if margins else "constrained",
-        )
-        FigureCanvasAgg(figure)
-        if margins:
-            subplots["gridspec_kw"] = _grid(margins, width, height, rows, columns)
-        axes = figure.subplots(rows, columns, **subplots)
-    for panel in figure.axes:
-        panel.set_prop_cycle(color=PALETTE)
-    return figure, axes
-
-
-def _grid(margins: Margins, width: float, height: float, rows: int, columns: int) -> dict[str, Any]:
-    def gap(room: float, panels: int) -> float:
-        return margins.between * panels / (room - margins.between * (panels - 1))
-
-    return {
+    room = width - margins.left - margins.right - margins.between * (columns - 1)
+    grid = {
         "left": margins.left / width,
         "right": 1 - margins.right / width,
         "top": 1 - margins.top / height,
         "bottom": margins.bottom / height,
-        "wspace": gap(width - margins.left - margins.right, columns),
-        "hspace": gap(height - margins.top - margins.bottom, rows),
+        "wspace": margins.between * columns / room,
     }
+    with rc_context(STYLE):
+        figure = Figure((width, height), PIXELS_PER_INCH, facecolor="white")
+        FigureCanvasAgg(figure)
+        axes = figure.subplots(1, columns, gridspec_kw=grid, **subplots)
+    for panel in figure.axes:
+        panel.set_prop_cycle(color=PALETTE)
+    return figure, axes
 
 
 def png(figure: Figure) -> bytes:

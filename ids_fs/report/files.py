@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import yaml
 
-from ids_fs.report.tables import to_csv
+from ids_fs.report.tables import to_csv, to_latex, to_markdown
 from ids_fs.tracking.redaction import redact
 
 _MACHINE_OPTIONS = ("jobs", "experiment")
@@ -20,6 +20,12 @@ def write_files(folder: Path, files: Mapping[str, Any]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     for name, content in files.items():
         (folder / name).write_bytes(_encode(name, content))
+
+
+def write_table(folder: Path, name: str, shown: pd.DataFrame, exact: pd.DataFrame) -> None:
+    """Write a table's exact numbers as CSV, and as it is read in Markdown and LaTeX."""
+    forms = {"csv": exact, "md": to_markdown(shown), "tex": to_latex(shown)}
+    write_files(folder, {f"{name}.{suffix}": content for suffix, content in forms.items()})
 
 
 def _encode(name: str, content: bytes | str | Mapping[str, Any] | pd.DataFrame) -> bytes:

@@ -2,6 +2,7 @@
 
 import base64
 import io
+from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
@@ -23,6 +24,14 @@ def render(template: str, /, **context: Any) -> str:
 def count(number: int, singular: str, plural: str | None = None) -> str:
     """`1 row`, `1,043 rows`."""
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def joined(names: Iterable[str], most: int) -> str:
+    """`a, b and c`, or `a, b and 5 more`."""
+    items = list(names)
+    if len(items) > most:
+        items[most - 1 :] = [f"{len(items) - most + 1} more"]
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
 
 
 def percent(share: float) -> str:

@@ -12,10 +12,8 @@ from ids_fs.evaluation.result import RunResult
 from ids_fs.report import class_figures, search_figures
 from ids_fs.report.files import config_yaml, write_files
 from ids_fs.report.run_page import run_page
-from ids_fs.report.run_words import ranked_classes, unit_name, verdict, worst_class
+from ids_fs.report.run_words import ranked_classes, unit_name, worst_class
 from ids_fs.tracking import schema
-
-__all__ = ["verdict", "write_run_artifacts"]
 
 FINAL_FIT = -1
 """The fold number of the last fit on all rows, under nested cross-validation."""

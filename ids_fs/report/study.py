@@ -18,10 +18,9 @@ from ids_fs.config.study_plan import PlannedRun, as_text
 from ids_fs.data.dataset import DataSummary
 from ids_fs.report import study_figures
 from ids_fs.report.compare import SectionView, section_view, write_section
-from ids_fs.report.files import write_files
+from ids_fs.report.files import write_files, write_table
 from ids_fs.report.page import count, render
 from ids_fs.report.study_tables import Method, elsewhere, flat, grid
-from ids_fs.report.tables import to_latex, to_markdown
 from ids_fs.tracking import schema
 from ids_fs.tracking.reader import RunRecord
 from ids_fs.tracking.redaction import redact
@@ -137,9 +136,7 @@ def write_study(report: StudyReport, folder: Path) -> None:
     for part in parts:
         for view in part.views:
             write_section(view, folder / part.folder(view))
-        table = part.finding.table
-        files = {"table.md": to_markdown(flat(table)), "table.tex": to_latex(flat(table))}
-        write_files(folder / part.key, {"table.csv": table, **files})
+        write_table(folder / part.key, "table", flat(part.finding.table), part.finding.table)
         write_files(folder, {file: image for _, file, image, _ in part.pictures()})
     helpers = {"grid": grid, "elsewhere": elsewhere, "redact": redact}
     page = render("study.html", report=report, parts=parts, **helpers)

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ids_fs.comparison.pairing import HEADLINE
 from ids_fs.comparison.result import Section
 from ids_fs.config.base import did_you_mean
 from ids_fs.config.study import Comparison, Study
@@ -15,7 +14,7 @@ from ids_fs.config.study_plan import PlannedRun
 from ids_fs.errors import InputError
 from ids_fs.evaluation.protocols import COSTS
 from ids_fs.report.tables import cell
-from ids_fs.stats.metrics import OVERALL
+from ids_fs.stats.metrics import HEADLINE, OVERALL
 from ids_fs.tracking.schema import RECALL_PREFIX
 
 STABILITY = ("nogueira", "jaccard")

@@ -65,26 +65,24 @@ def _csv_cell(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
-def to_markdown(frame: pd.DataFrame, digits: int = 3) -> str:
+def to_markdown(frame: pd.DataFrame) -> str:
     """A pipe table."""
-    header, *body = (
-        [_MARKDOWN.sub(r"\\\g<0>", text) for text in row] for row in _lines(frame, digits)
-    )
+    header, *body = ([_MARKDOWN.sub(r"\\\g<0>", text) for text in row] for row in _lines(frame))
     rule = ["---:" if numeric else "---" for numeric in numeric_columns(frame)]
     return "".join(f"| {' | '.join(row)} |\n" for row in (header, rule, *body))
 
 
-def to_latex(frame: pd.DataFrame, digits: int = 3) -> str:
+def to_latex(frame: pd.DataFrame) -> str:
     """A `tabular` for the booktabs package."""
     header, *body = (
-        " & ".join(text.translate(_LATEX) for text in row) + r" \\" for row in _lines(frame, digits)
+        " & ".join(text.translate(_LATEX) for text in row) + r" \\" for row in _lines(frame)
     )
     alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(frame))
     opening = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", header, r"\midrule"]
     return "\n".join([*opening, *body, r"\bottomrule", r"\end{tabular}", ""])
 
 
-def _lines(frame: pd.DataFrame, digits: int) -> Iterable[list[str]]:
+def _lines(frame: pd.DataFrame) -> Iterable[list[str]]:
     """The header and each row, with every cell on one line."""
     for row in (tuple(frame.columns), *frame.itertuples(index=False, name=None)):
-        yield [" ".join(cell(value, digits).split()) for value in row]
+        yield [" ".join(cell(value).split()) for value in row]

@@ -78,7 +78,7 @@ class FoldEstimator:
                 fit = self._drawn_by_weight(fit)
         model = clone(self.estimator).fit(self.X[np.ix_(fit, features)], self.y[fit], **weighted)
         predicted = model.predict(self.X[np.ix_(scored, features)])
-        return np.asarray(confusion(self.y[scored], predicted, len(self.weights)), np.int64)
+        return confusion(self.y[scored], predicted, len(self.weights))
 
     def _drawn_by_weight(self, rows: Ints) -> Ints:
         """As many rows, evenly repeated or skipped so that each class has its weight's share."""

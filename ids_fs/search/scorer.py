@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.utils.class_weight import compute_class_weight
 
 from ids_fs.arrays import Floats, Fold, Ints, Mask
 from ids_fs.search.learners import confusions, estimator_lanes, kernel_lanes
@@ -101,6 +102,6 @@ class SubsetScorer:
 
 
 def _balanced(y: Ints, n_classes: int) -> Floats:
-    counts = np.bincount(y, minlength=n_classes)
-    weights: Floats = len(y) / (np.count_nonzero(counts) * np.maximum(counts, 1))
+    weights, present = np.ones(n_classes), np.flatnonzero(np.bincount(y))
+    weights[present] = compute_class_weight("balanced", classes=present, y=y)
     return weights

@@ -5,6 +5,7 @@ from boruta import BorutaPy
 from sklearn.ensemble import RandomForestClassifier
 
 from ids_fs.arrays import Mask
+from ids_fs.defaults import Boruta
 from ids_fs.search.costs import Budget
 from ids_fs.selectors.base import DirectSelector, Problem, Seed
 from ids_fs.selectors.candidates import FeatureGroups
@@ -31,9 +32,9 @@ class BorutaSelector(DirectSelector):
     def __init__(
         self,
         *,
-        n_estimators: int = 50,
+        n_estimators: int = Boruta.selector_trees,
         max_iter: int = 15,
-        max_rows: int | None = 50_000,
+        max_rows: int | None = Boruta.search_rows,
         feature_groups: FeatureGroups = None,
         budget: Budget | None = None,
         n_jobs: int | None = -1,

@@ -3,6 +3,7 @@
 from lightgbm import LGBMClassifier
 
 from ids_fs.arrays import Floats
+from ids_fs.defaults import K, LightGBM
 from ids_fs.search.costs import Budget
 from ids_fs.selectors.base import Problem, RankingSelector, Seed
 from ids_fs.selectors.candidates import FeatureGroups
@@ -21,10 +22,10 @@ class LightGBMSelector(RankingSelector):
 
     def __init__(
         self,
-        k: int = 10,
+        k: int = K,
         *,
-        n_estimators: int = 800,
-        max_rows: int | None = 50_000,
+        n_estimators: int = LightGBM.selector_trees,
+        max_rows: int | None = LightGBM.search_rows,
         feature_groups: FeatureGroups = None,
         budget: Budget | None = None,
         n_jobs: int | None = -1,

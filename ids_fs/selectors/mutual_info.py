@@ -5,6 +5,7 @@ from joblib import Parallel, delayed
 from sklearn.feature_selection import mutual_info_classif
 
 from ids_fs.arrays import Floats, Ints
+from ids_fs.defaults import K, MutualInfo
 from ids_fs.search.costs import Budget
 from ids_fs.selectors.base import Problem, RankingSelector, Seed
 from ids_fs.selectors.candidates import FeatureGroups
@@ -22,9 +23,9 @@ class MutualInfoSelector(RankingSelector):
 
     def __init__(
         self,
-        k: int = 10,
+        k: int = K,
         *,
-        max_rows: int | None = 200_000,
+        max_rows: int | None = MutualInfo.search_rows,
         feature_groups: FeatureGroups = None,
         budget: Budget | None = None,
         n_jobs: int | None = -1,

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_scalar
 
+from ids_fs.defaults import SEARCH_FOLDS, Nsga2
 from ids_fs.errors import InputError
 from ids_fs.search.costs import Budget
 from ids_fs.search.nsga2 import NSGA2
@@ -79,20 +80,20 @@ class NSGA2Selector(WrapperSelector):
     def __init__(
         self,
         *,
-        population: int = 40,
-        generations: int = 25,
+        population: int = Nsga2.population,
+        generations: int = Nsga2.generations,
         pick: str = "compact",
         restarts: int = 1,
         max_features: int | None = None,
-        crossover_rate: float = 0.5,
-        mutation_flips: float = 2.0,
-        density: float = 0.5,
+        crossover_rate: float = Nsga2.crossover_rate,
+        mutation_flips: float = Nsga2.mutation_flips,
+        density: float = Nsga2.density,
         cost_objective: bool = False,
-        cv: Any = 3,
+        cv: Any = SEARCH_FOLDS,
         estimator: Any = None,
-        max_depth: int | None = 16,
+        max_depth: int | None = Nsga2.tree_depth,
         class_weight: ClassWeight = None,
-        max_rows: int | None = 200_000,
+        max_rows: int | None = Nsga2.search_rows,
         feature_groups: FeatureGroups = None,
         budget: Budget | None = None,
         n_jobs: int | None = -1,

@@ -1,6 +1,7 @@
 """The control: a random subset of a given size."""
 
 from ids_fs.arrays import Floats
+from ids_fs.defaults import K
 from ids_fs.search.costs import Budget
 from ids_fs.selectors.base import Problem, RankingSelector, Seed
 from ids_fs.selectors.candidates import FeatureGroups
@@ -11,7 +12,7 @@ class RandomSelector(RankingSelector):
 
     def __init__(
         self,
-        k: int = 10,
+        k: int = K,
         *,
         feature_groups: FeatureGroups = None,
         budget: Budget | None = None,

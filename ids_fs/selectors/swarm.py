@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_scalar
 
+from ids_fs.defaults import SEARCH_FOLDS, K, Swarm
 from ids_fs.errors import InputError
 from ids_fs.search.costs import Budget
 from ids_fs.search.redundancy import associations
@@ -37,17 +38,17 @@ class SwarmSelector(WrapperSelector):
 
     def __init__(
         self,
-        k: int = 10,
+        k: int = K,
         *,
-        population: int = 10,
-        generations: int = 30,
+        population: int = Swarm.population,
+        generations: int = Swarm.generations,
         penalty: str = "adaptive",
         penalty_scale: float = 1.0,
-        cv: Any = 3,
+        cv: Any = SEARCH_FOLDS,
         estimator: Any = None,
-        max_depth: int | None = None,
+        max_depth: int | None = Swarm.tree_depth,
         class_weight: ClassWeight = "balanced",
-        max_rows: int | None = 200_000,
+        max_rows: int | None = Swarm.search_rows,
         feature_groups: FeatureGroups = None,
         budget: Budget | None = None,
         n_jobs: int | None = -1,

@@ -12,7 +12,7 @@ from sklearn.model_selection import check_cv
 from sklearn.utils import check_consistent_length
 
 from ids_fs.arrays import Fold
-from ids_fs.data.partition import partition
+from ids_fs.data.partition import deal_folds
 from ids_fs.errors import InputError
 from ids_fs.search.pareto import hypervolume, non_dominated
 from ids_fs.search.sampling import subsample
@@ -109,8 +109,7 @@ class WrapperSelector(Selector):
         check_consistent_length(problem.y, groups)
         n_folds = int(self.cv)
         blocks = np.arange(len(problem.y)) if groups is None else pd.factorize(np.ravel(groups))[0]
-        parts = partition(problem.y, blocks, [1 / n_folds] * n_folds, problem.rng)
-        return [(np.flatnonzero(parts != i), np.flatnonzero(parts == i)) for i in range(n_folds)]
+        return deal_folds(problem.y, blocks, [1 / n_folds] * n_folds, problem.rng)
 
 
 def _standing(scorer: SubsetScorer) -> dict[str, float]:

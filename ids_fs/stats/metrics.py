@@ -13,13 +13,15 @@ from ids_fs.arrays import Floats, Ints, Mask
 MIN_CLASS_ROWS = 20
 """The recall of a class with fewer rows is too noisy to steer by."""
 
+HEADLINE = ("macro_f1", "worst_class_recall")
+
 Counts = Floats | Ints
 
 
-def confusion(true: Ints, predicted: Ints, n_classes: int, weights: Counts | None = None) -> Counts:
-    """Count the rows, or add up their weights, for each pair of class codes."""
+def confusion(true: Ints, predicted: Ints, n_classes: int) -> Ints:
+    """Count the rows for each pair of class codes."""
     cells = np.asarray(true, dtype=np.intp) * n_classes + predicted
-    return np.bincount(cells, weights, n_classes * n_classes).reshape(n_classes, n_classes)
+    return np.bincount(cells, minlength=n_classes * n_classes).reshape(n_classes, n_classes)
 
 
 def steering_classes(class_rows: Counts) -> Mask:

@@ -20,8 +20,6 @@ LIBRARIES = (
     "numpy",
     "pandas",
     "pyarrow",
-    "pydantic",
-    "pyyaml",
     "scikit-learn",
     "scipy",
     "skops",

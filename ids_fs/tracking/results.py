@@ -3,11 +3,12 @@
 from ids_fs.config import RunConfig
 from ids_fs.data.dataset import DataSummary
 from ids_fs.evaluation.result import RunResult
+from ids_fs.stats.metrics import HEADLINE
 from ids_fs.tracking import schema
 from ids_fs.tracking.model import write_model
 from ids_fs.tracking.writer import OpenRun
 
-_SERIES = ("macro_f1", "worst_class_recall", "hypervolume")
+_SERIES = (*HEADLINE, "hypervolume")
 _NAMED_IF_CHANGED = ("k", "protocol", "split", "split_seed")
 
 

@@ -1,6 +1,5 @@
 """A sweep's trials in its storage, which any number of processes take and finish."""
 
-import hashlib
 import json
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -13,6 +12,7 @@ from optuna.distributions import distribution_to_json
 from optuna.pruners import PercentilePruner
 from optuna.trial import FrozenTrial, TrialState, create_trial
 
+from ids_fs.config.base import digest_of
 from ids_fs.config.run import BOOKKEEPING
 from ids_fs.data.dataset import Dataset
 from ids_fs.errors import InputError
@@ -38,8 +38,8 @@ def identity(
         **{name: value for name, value in space.base.resolved().items() if name not in left_out},
         "data": dataset.summary.digest,
         "split rows": split_hash,
-        "columns": _digest([dict(dataset.summary.kinds), dataset.missing]),
-        "costs": _digest([dict(dataset.tiers), dict(dataset.tier_costs)]),
+        "columns": digest_of([dict(dataset.summary.kinds), dataset.missing]),
+        "costs": digest_of([dict(dataset.tiers), dict(dataset.tier_costs)]),
         "space": {name: distribution_to_json(d) for name, d in space.distributions.items()},
         "evaluations": space.evaluations,
         "size_weight": objective.size_weight,
@@ -53,7 +53,7 @@ class Ledger:
         self, storage: Storage, name: str | None, space: Space, identity: Mapping[str, Any]
     ) -> None:
         optuna.logging.set_verbosity(optuna.logging.WARNING)
-        self.name = name or f"{space.base.selector}-{_digest(identity)[:10]}"
+        self.name = name or f"{space.base.selector}-{digest_of(identity)[:10]}"
         self._storage, self._space = storage, space
         with self.turn():
             self._study = optuna.create_study(
@@ -174,7 +174,3 @@ def _plain(trial: FrozenTrial) -> Trial:
         metrics=trial.user_attrs["metrics"],
         checkpoints=dict(trial.intermediate_values),
     )
-
-
-def _digest(content: object) -> str:
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]

@@ -9,9 +9,9 @@ from ids_fs.arrays import Ints
 from ids_fs.config import RunConfig
 from ids_fs.data import splits
 from ids_fs.data.dataset import Dataset
-from ids_fs.detector.pipeline import training_set
-from ids_fs.detector.selection import candidates_of, score_subsets
-from ids_fs.detector.selector_table import build_selector
+from ids_fs.detector.rescoring import score_subsets
+from ids_fs.detector.selector_table import build_selector, candidates_of
+from ids_fs.detector.training import training_set
 from ids_fs.progress import Progress
 from ids_fs.search.pareto import hypervolume
 from ids_fs.tuning.space import Params, Space

@@ -8,6 +8,7 @@ from sklearn.impute import SimpleImputer
 
 from ids_fs.data.demo import make_demo
 from ids_fs.data.encoding import MOST_LEVELS, FlowEncoder
+from ids_fs.data.loading import load_dataset
 from ids_fs.errors import InputError
 
 
@@ -96,3 +97,12 @@ def test_addresses_and_free_text_never_become_levels():
 def test_feature_names_are_unique():
     frame = pd.DataFrame({"a": ["x", "missing", None], "a_x": [1, 2, 3]})
     assert len(set(FlowEncoder().fit(frame).get_feature_names_out())) == 4
+
+
+def test_letter_case_tells_the_directions_of_zeeks_history_apart():
+    raw = pd.DataFrame({"History": ["D", "d", "Dd", "ShAD", "-"] * 8, "proto": ["udp", "UDP"] * 20})
+    dataset = load_dataset(raw.assign(bytes=np.arange(40) % 3, label=list("abab") * 10))
+    encoder = FlowEncoder.of(dataset).fit(dataset.X)
+    assert (encoder.columns_.count("History"), "proto" in encoder.columns_) == (5, False)
+    raw["bytes"] = dataset.X["bytes"]
+    np.testing.assert_array_equal(encoder.transform(raw), encoder.transform(dataset.X))

@@ -11,6 +11,7 @@ from ids_fs.config import DataOptions
 from ids_fs.data import splits
 from ids_fs.data.loading import load
 from ids_fs.data.partition import partition
+from ids_fs.data.records import look_alikes
 from ids_fs.data.times import as_seconds
 from ids_fs.errors import InputError
 
@@ -155,7 +156,7 @@ def test_look_alikes_are_equal_in_their_features():
             "label": list("xyxy"),
         }
     )
-    assert splits.look_alikes(load(DataOptions(data=frame))).tolist() == [0, 0, 1, 2]
+    assert look_alikes(load(DataOptions(data=frame))).tolist() == [0, 0, 1, 2]
 
 
 def test_two_training_groups_give_two_inner_folds():

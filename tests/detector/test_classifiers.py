@@ -10,12 +10,11 @@ from sklearn.tree import DecisionTreeClassifier
 from ids_fs import RunConfig
 from ids_fs.data.copies import distinct_rows
 from ids_fs.detector.classifiers import (
-    PREDICTION_CHUNK,
     check,
     fit_classifier,
     fit_notes,
-    probabilities,
 )
+from ids_fs.detector.prediction import PREDICTION_CHUNK, probabilities
 from ids_fs.errors import InputError
 from tests.detector.made_up import CLASSIFIERS, QUICK, blobs, quick
 

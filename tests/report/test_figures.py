@@ -22,7 +22,7 @@ def drawn(monkeypatch):
 @pytest.mark.filterwarnings("error")
 def test_a_broken_formula_is_drawn_as_text_and_the_users_settings_stay():
     before = dict(mpl.rcParams)
-    figure, axes = figures.new_figure(4, 2)
+    figure, axes = figures.new_figure(4, height=2, margins=figures.Margins())
     axes.bar([r"$\nonsense{$", "扫描"], [1, 2])
     axes.set_title("$x^$")
     assert Image.open(io.BytesIO(figures.png(figure))).size == (600, 300)

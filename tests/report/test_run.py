@@ -13,7 +13,8 @@ from ids_fs.config import RunConfig
 from ids_fs.data.demo import make_demo
 from ids_fs.data.loading import load
 from ids_fs.evaluation.protocols import evaluate
-from ids_fs.report.run import verdict, write_run_artifacts
+from ids_fs.report.run import write_run_artifacts
+from ids_fs.report.run_words import verdict
 
 ALWAYS = {"report.html", "config.yaml", "subset.json", "efficiency.json"}
 HELD_OUT = {"per_class.csv", "folds.csv", "predictions.parquet"}

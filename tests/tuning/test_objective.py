@@ -8,8 +8,9 @@ from ids_fs.config.sweep import SweepConfig
 from ids_fs.data import splits
 from ids_fs.data.demo import make_demo
 from ids_fs.data.loading import load
-from ids_fs.detector.pipeline import training_set
-from ids_fs.detector.selection import score_subsets, select
+from ids_fs.detector.rescoring import score_subsets
+from ids_fs.detector.selection import select
+from ids_fs.detector.training import training_set
 from ids_fs.progress import silent
 from ids_fs.tuning.objective import JUDGED_SHARE, Objective
 from ids_fs.tuning.space import space_of

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from uuid import uuid4
 
 from ids_fs.config import RunConfig
@@ -11,9 +11,9 @@ from ids_fs.config.base import did_you_mean
 from ids_fs.config.study import Study
 from ids_fs.config.study_plan import PlannedRun, as_text
 from ids_fs.data.dataset import DataSummary
-from ids_fs.data.encoding import FlowEncoder
 from ids_fs.data.loading import load
 from ids_fs.detector import classifiers
+from ids_fs.detector.training import candidate_names
 from ids_fs.errors import InputError
 from ids_fs.jobs.reuse import with_source_subset
 from ids_fs.jobs.study.task import Fingerprint, Source
@@ -74,12 +74,7 @@ def _check_source(store: Store, source: Source, runs: list[PlannedRun]) -> dict[
     with _blaming(runs[0].step):
         dataset = source.dataset()
 
-    @cache
-    def candidates(unit: str) -> list[str]:
-        if unit == "column":
-            return list(dataset.summary.kinds)
-        return list(FlowEncoder.of(dataset).fit(dataset.X).get_feature_names_out())
-
+    candidates = cache(partial(candidate_names, dataset))
     for run in runs:
         config = run.config
         with _blaming(run.step):

@@ -12,7 +12,7 @@ from typing import Any
 
 import psutil
 
-from ids_fs.config.base import flag, path_as_text, read_yaml
+from ids_fs.config.base import flag, path_as_text, read_yaml, underscored
 from ids_fs.config.study import Study, read_study
 from ids_fs.config.study_plan import PlannedRun, plan
 from ids_fs.errors import InputError
@@ -48,7 +48,7 @@ class _SomeRunsFailed(Exception):
     """Ends the study's own run as FAILED."""
 
 
-def run_study(
+def study(
     file: str | Path,
     *,
     scheduler: str | None = None,
@@ -63,14 +63,14 @@ def run_study(
     """
     started, overrides = monotonic(), _overrides(options)
     output = Path(output).expanduser() if output else None
-    study = read_study(file)
-    runs = plan(study, overrides)
-    check_file(study, runs)
-    _warn_of_idle_options(study, runs, overrides)
+    written = read_study(file)
+    runs = plan(written, overrides)
+    check_file(written, runs)
+    _warn_of_idle_options(written, runs, overrides)
     if output:
         _make_folder(output)
     store = connect()
-    inputs = check_data(store, study, runs, progress)
+    inputs = check_data(store, written, runs, progress)
     datasets = ", ".join(dict.fromkeys(found.summary.name for found in inputs.values()))
     config = runs[0].config
     with (
@@ -78,17 +78,17 @@ def run_study(
         open_run(
             store,
             "study",
-            f"study {study.name} · {datasets}",
+            f"study {written.name} · {datasets}",
             config.experiment,
             params=schema.config_params({"file": os.fspath(file), **overrides}),
-            tags={schema.STUDY_TAG: study.name, schema.DATASET_TAG: datasets},
+            tags={schema.STUDY_TAG: written.name, schema.DATASET_TAG: datasets},
         ) as opened,
     ):
-        schedule = Schedule(store, study.name, inputs, progress)
+        schedule = Schedule(store, written.name, inputs, progress)
         _compute(schedule, config.cores, scheduler)
         machine = _machine(config.cores, scheduler)
         invocation = Invocation(os.fspath(file), overrides, machine, monotonic() - started)
-        report = _report(schedule, study, invocation)
+        report = _report(schedule, written, invocation)
         write_study(report, opened.folder)
         if output:
             copy_files(opened.folder, output)
@@ -100,13 +100,9 @@ def run_study(
     return StudyOutcome(opened, report, os.fspath(address))
 
 
-study = run_study
-"""Its name in the package, beside `run` and `sweep`."""
-
-
 def _overrides(options: dict[str, Any]) -> dict[str, Any]:
     from_file = read_yaml(options.pop("config")) if "config" in options else {}
-    given = {name.replace("-", "_"): path_as_text(v) for name, v in (from_file | options).items()}
+    given = {name: path_as_text(v) for name, v in underscored(from_file | options).items()}
     if any(hasattr(value, "columns") for value in given.values()):
         raise InputError("A study's workers read the data themselves. Save the table as a file.")
     return given

@@ -10,7 +10,7 @@ import psutil
 import pytest
 
 from ids_fs.errors import InputError
-from ids_fs.jobs.study.job import run_study
+from ids_fs.jobs.study.job import study as run_study
 from ids_fs.tracking import schema
 from ids_fs.version import VERSION
 from tests.commands import all_runs, finish, invoke_json, started, succeed

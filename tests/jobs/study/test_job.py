@@ -8,7 +8,7 @@ import ids_fs
 from experiments.publish import publish
 from ids_fs.errors import InputError
 from ids_fs.jobs.study import task
-from ids_fs.jobs.study.job import run_study
+from ids_fs.jobs.study.job import study as run_study
 from ids_fs.tracking import schema
 from ids_fs.tracking.errors import NotUploaded, StoreUnreachable
 from tests.commands import all_runs, invoke

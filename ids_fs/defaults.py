@@ -1,0 +1,51 @@
+"""Each selector's default settings, which its class and the options of a run both take."""
+
+SEARCH_FOLDS = 3
+K = 10
+
+
+class Nsga2:
+    population = 40
+    generations = 25
+    tree_depth = 16
+    search_rows = 200_000
+    crossover_rate = 0.5
+    mutation_flips = 2.0
+    density = 0.5
+
+
+class Swarm:
+    population = 10
+    generations = 30
+    tree_depth = None
+    search_rows = 200_000
+
+
+class MutualInfo:
+    search_rows = 200_000
+
+
+class LightGBM:
+    search_rows = 50_000
+    selector_trees = 800
+
+
+class Boruta:
+    search_rows = 50_000
+    selector_trees = 50
+
+
+OF_SELECTOR: dict[str, type] = {
+    "nsga2": Nsga2,
+    "gwo": Swarm,
+    "bat": Swarm,
+    "mi": MutualInfo,
+    "lightgbm": LightGBM,
+    "boruta": Boruta,
+}
+
+
+def of_selector(selector: str) -> dict[str, float]:
+    """By the names of the options, in which 0 means no limit."""
+    settings = vars(OF_SELECTOR[selector]) if selector in OF_SELECTOR else {}
+    return {name: value or 0 for name, value in settings.items() if not name.startswith("_")}
