@@ -66,11 +66,13 @@ def print_table(title, results, cell):
     sources = [source for source in INPUTS if any(source == s for _, s in results)]
     print(f"\n{title}\n\n| Case | {' | '.join(sources)} |\n|---|{'--:|' * len(sources)}")
     for name in dict.fromkeys(name for name, _ in results):
-        cells = [cell(*results[name, s]) if (name, s) in results else "" for s in sources]
+        cells = [cell(name, *results[name, s]) if (name, s) in results else "" for s in sources]
         print(f"| `{name}` | {' | '.join(cells)} |")
 
 
-def speed(ours, plain):
+def speed(name, ours, plain):
+    if name == "tracking":
+        return f"+{ours.seconds - plain.seconds:.1f} s"
     ratio = plain.seconds / ours.seconds
     return (
         f"**{ratio:.{1 if ratio >= 2 else 2}f}** ({ours.seconds:.{1 if ours.seconds >= 1 else 2}f})"
@@ -91,7 +93,7 @@ def main():
             for name, source in planned(arguments.cases or CASES, arguments.inputs)
         }
     print_table("Times faster than the plain script (our seconds)", results, speed)
-    print_table("Peak MB, ours / plain", results, lambda a, b: f"{a.megabytes} / {b.megabytes}")
+    print_table("Peak MB, ours / plain", results, lambda _, a, b: f"{a.megabytes} / {b.megabytes}")
 
 
 if __name__ == "__main__":

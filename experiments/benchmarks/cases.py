@@ -56,6 +56,6 @@ CASES = {
     "sweep": _command("sweep", _TWO),
     "predict": _command("predict", ("small", "ton_iot", "ton_iot_x10")),
     "compare": _command("compare", STORES),
-    "help": _command("start", ("small",), option="--help"),
-    "typo": _command("start", ("small",), option="--sed"),
+    "help": _command("start", ("small",), option="--help", status=0),
+    "typo": _command("start", ("small",), option="--sed", status=2),
 }

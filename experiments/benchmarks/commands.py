@@ -106,9 +106,9 @@ def plain_compare():
     return command(HERE / "plain_compare.py")
 
 
-def start(option):
-    return min(command("-m", "ids_fs", "run", option, check=False) for _ in range(5))
+def start(option, status):
+    return min(command("-m", "ids_fs", "run", option, status=status) for _ in range(5))
 
 
-def plain_start(option):
+def plain_start(option, status):
     return min(command("-c", "import pandas, sklearn.tree") for _ in range(3))

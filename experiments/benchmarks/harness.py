@@ -39,9 +39,13 @@ def stopwatch(function, *arguments, **options):
     return time.perf_counter() - started
 
 
-def command(*words, check=True):
+def command(*words, status=0):
     """Seconds from the start of a Python process to its end."""
-    return stopwatch(subprocess.run, [sys.executable, *words], check=check, capture_output=True)
+    started = time.perf_counter()
+    done = subprocess.run([sys.executable, *words], capture_output=True, text=True)
+    if done.returncode != status:
+        raise RuntimeError(done.stderr)
+    return time.perf_counter() - started
 
 
 def about_input():

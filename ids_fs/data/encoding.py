@@ -19,7 +19,7 @@ from ids_fs.data.dataset import Dataset, Kind, Missing
 from ids_fs.data.kinds import PRIVATE, infer_kind
 from ids_fs.data.names import require_names, unique_names
 from ids_fs.data.times import as_seconds
-from ids_fs.data.zeek import with_directions_marked
+from ids_fs.data.zeek import is_history, mark_directions
 from ids_fs.errors import InputError
 
 MOST_LEVELS = 100
@@ -39,11 +39,13 @@ class _Rule:
     names: tuple[str, ...]
     fill: float = 0.0
     levels: tuple[str, ...] = ()
+    directed: bool = False
+    """Whether the levels are those of Zeek's `history`."""
 
     def write(self, column: Column, out: Floats) -> None:
         """Fill `out`, which is zero and has one row for each feature."""
         if self.kind == "category":
-            positions = _level_positions(self.column, column, self.levels)
+            positions = _level_positions(column, self.levels, self.directed)
             rows = np.flatnonzero(positions >= 0)
             out[positions[rows], rows] = 1
         elif self.kind == "presence":
@@ -222,7 +224,8 @@ def _select(frame: pd.DataFrame, wanted: Collection[str]) -> dict[str, Column]:
 
 def _fit_levels(name: str, column: Column, private_allowed: bool) -> _Rule | None:
     codes, texts = cells.distinct(column)
-    texts = with_directions_marked(name, texts)
+    if directed := is_history(name, texts):
+        texts = mark_directions(texts)
     blanks, *counts = cells.count(codes, len(texts)).tolist()
     keys = cells.interpret(texts)[0].fill_null(_BLANK)
     spellings = cells.tidy(texts).fill_null(_BLANK).to_pylist()
@@ -236,13 +239,13 @@ def _fit_levels(name: str, column: Column, private_allowed: bool) -> _Rule | Non
     commonest = sorted(set(+totals) - set(private), key=lambda key: (-totals[key], key))
     levels = tuple(sorted(commonest[:MOST_LEVELS]))
     names = tuple(f"{name}_{labels[level]}" for level in levels)
-    return _Rule(name, "category", names, levels=levels) if levels else None
+    return _Rule(name, "category", names, levels=levels, directed=directed) if levels else None
 
 
-def _level_positions(name: str, column: Column, levels: tuple[str, ...]) -> Ints:
+def _level_positions(column: Column, levels: tuple[str, ...], directed: bool) -> Ints:
     """Each cell's position among the levels, or -1."""
     codes, texts = cells.distinct(column)
-    texts = with_directions_marked(name, texts)
+    texts = mark_directions(texts) if directed else texts
     position = {level: i for i, level in enumerate(levels)}
     # Most cells are a level's key but for their letter case, and need no interpreting.
     keys = pc.utf8_lower(texts).to_pylist()

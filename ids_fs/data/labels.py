@@ -86,7 +86,8 @@ def gives_class_away(
     if speaks_of_behaviour(subject) and not (hinted or names_class or re.search(_STRONG, subject)):
         return None
     plain = cells.comparable(column)
-    if len(pd.unique(plain[: 4 * _MOST_LABELS])) > _MOST_LABELS:  # The quick way out.
+    # The first rows spare a continuous column the numbering of all its values.
+    if len(pd.unique(plain[: 4 * _MOST_LABELS])) > _MOST_LABELS:
         return None
     could_be_codes = cells.is_text(column) or not (np.abs(plain) > MOST_CLASSES).any()
     if not (could_be_codes or hinted or worded):

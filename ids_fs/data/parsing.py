@@ -42,6 +42,11 @@ def parse(name: str, data: bytes) -> Parsed:
             return _parse_json(name, data)
         return _parse_text(name, data)
     except (pa.ArrowException, OSError) as error:
+        if "straddl" in str(error):
+            raise InputError(
+                f"{name} has a row of over {_BLOCK_BYTES >> 20} MB, or a quote that is never "
+                "closed. Mend it, or remove the column with the long cells."
+            ) from None
         cause = str(error).partition("\n")[0][:120].rstrip(".")
         raise InputError(f"{name} is cut short or damaged ({cause}). Export it again.") from None
 

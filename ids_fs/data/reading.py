@@ -15,7 +15,7 @@ from ids_fs.data.names import name_key, numbered_columns, unique_names
 from ids_fs.data.parsing import Parsed, parse
 from ids_fs.data.profile import Profile, builtin_profiles
 from ids_fs.data.table import Table, stack_tables
-from ids_fs.data.zeek import with_directions_marked
+from ids_fs.data.zeek import is_history, mark_directions
 from ids_fs.errors import InputError
 
 Source = pd.DataFrame | list[Path]
@@ -84,8 +84,8 @@ def _clean_columns(parsed: Parsed, names: list[str], rows: Mask) -> list[Column]
     def clean(position: int) -> Column:
         # Each column's text is freed as soon as it is clean.
         raw, parsed.columns[position] = parsed.columns[position], None
-        raw = with_directions_marked(names[position], raw)
-        return cells.clean(raw if rows.all() else raw.filter(rows))
+        raw = raw if rows.all() else raw.filter(rows)
+        return cells.clean(mark_directions(raw) if is_history(names[position], raw) else raw)
 
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         return list(pool.map(clean, range(len(parsed.columns))))

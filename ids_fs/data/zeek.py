@@ -7,13 +7,22 @@ from ids_fs.data import cells
 from ids_fs.data.cells import Arrow
 from ids_fs.data.names import name_key
 
-_HISTORY = r"(?i)^\s*[shadfrcgtwiqx^<]+\s*$"
+_LETTERS_OR_BLANK = r"(?i)^\s*([shadfrcgtwiqx^<]*|-|\(empty\))\s*$"
+_BOTH_DIRECTIONS = r"[a-z][A-Z]|^Dd$|<[a-z]"
+"""What words that happen to be made of those letters do not show."""
 
 
-def with_directions_marked(name: str, texts: Arrow) -> Arrow:
-    """Spell the responder's packets as `<d` for `d`. Other columns, and marked ones, stay."""
-    if name_key(name) != "history" or pa.types.is_primitive(texts.type):
-        return texts
-    texts = cells.as_text(texts)
+def is_history(name: str, column: Arrow) -> bool:
+    if not name_key(name).endswith("history") or pa.types.is_primitive(column.type):
+        return False
+    texts = cells.distinct(column)[1]
+    fits = cells.matches(texts, _LETTERS_OR_BLANK).all()
+    return bool(fits and cells.matches(texts, _BOTH_DIRECTIONS).any())
+
+
+def mark_directions(column: Arrow) -> Arrow:
+    """Spell the responder's packets as `<d` for `d`, which no change of case can lose."""
+    codes, texts = cells.distinct(column)
     marked = pc.replace_substring_regex(texts, "<?([a-z])", r"<\1")
-    return pc.if_else(pc.match_substring_regex(texts, _HISTORY), marked, texts)
+    unless_blank = pc.if_else(cells.interpret(texts)[0].is_valid(), marked, texts)
+    return unless_blank.take(pa.array(codes, mask=codes < 0))

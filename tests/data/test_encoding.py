@@ -100,9 +100,16 @@ def test_feature_names_are_unique():
 
 
 def test_letter_case_tells_the_directions_of_zeeks_history_apart():
-    raw = pd.DataFrame({"History": ["D", "d", "Dd", "ShAD", "-"] * 8, "proto": ["udp", "UDP"] * 20})
+    raw = pd.DataFrame(
+        {"conn.History": ["D", "d", "Dd", "ShAD", "-"] * 8, "proto": ["udp", "UDP"] * 20}
+    )
     dataset = load_dataset(raw.assign(bytes=np.arange(40) % 3, label=list("abab") * 10))
     encoder = FlowEncoder.of(dataset).fit(dataset.X)
-    assert (encoder.columns_.count("History"), "proto" in encoder.columns_) == (5, False)
+    assert (encoder.columns_.count("conn.History"), "proto" in encoder.columns_) == (5, False)
     raw["bytes"] = dataset.X["bytes"]
     np.testing.assert_array_equal(encoder.transform(raw), encoder.transform(dataset.X))
+
+
+def test_a_history_of_ordinary_words_ignores_letter_case():
+    frame = pd.DataFrame({"history": ["Fair", "fair", "FAIR", "High", "high"] * 8})
+    assert len(FlowEncoder().fit(frame).columns_) == 2

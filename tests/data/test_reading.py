@@ -290,3 +290,10 @@ def test_flows_to_score_keep_every_row_in_order(flows, save):
 def test_a_broken_row_among_flows_to_score_is_refused(flows, save):
     with pytest.raises(InputError, match="do not have 5 cells"):
         read_flows(save(text(flows) + "10.0.0.7,3\n"))
+
+
+def test_a_row_past_the_limit_is_refused_with_its_cause(tmp_path):
+    file = tmp_path / "long.csv"
+    file.write_text("a,b,label\n" + "1,x,p\n" * 200 + f'2,"{"y" * 9_000_000}",q\n3,z,q\n')
+    with pytest.raises(InputError, match="a row of over 4 MB"):
+        read_flows(file)

@@ -69,7 +69,7 @@ class Table(NamedTuple):
 def prepare(X: Floats, y: Ints, owners: Ints, n_threads: int = 1) -> tuple[Table, Ints]:
     """The table of the distinct rows, and the number that each row of `X` has in it.
 
-    `owners` gives each feature's candidate.
+    `X` must be finite, and `owners` gives each feature's candidate.
     """
     positions, numbers = distinct_rows(X, y)
     # A value that most rows share is the median of any fair sample.

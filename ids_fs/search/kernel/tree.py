@@ -69,7 +69,7 @@ class FoldKernel:
         )
 
     def confusion(self, features: Ints) -> Ints:
-        """The validation rows' confusion matrix, from a tree on the features of some candidates."""
+        """The validation rows' confusion matrix, from a tree on whole candidates."""
         train, validation = map(Side, self._copies, map(np.copy, self._rows))
         confusion = np.zeros((len(self._weights),) * 2, np.int64)
         _grow(
