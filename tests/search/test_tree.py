@@ -6,13 +6,21 @@ from sklearn.metrics import confusion_matrix
 from sklearn.tree import DecisionTreeClassifier
 
 from ids_fs.data.copies import distinct_rows
-from ids_fs.search.kernel.table import prepare
+from ids_fs.search.kernel import table
 from ids_fs.search.kernel.tree import FoldKernel
 
 
+@pytest.fixture(scope="module", autouse=True, params=[40, table.PAGE_CELLS])
+def most_dense_cells(request):
+    """With a low limit, small tables have continuous features too."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(table, "PAGE_CELLS", request.param)
+        yield
+
+
 def kernel(X, y, fit, scored, weights, depth, memo_bytes=2**20, owners=None):
-    table, numbers = prepare(X, y, np.arange(X.shape[1]) if owners is None else owners)
-    return FoldKernel(table, numbers[fit], numbers[scored], weights, depth, memo_bytes)
+    rows, numbers = table.prepare(X, y, np.arange(X.shape[1]) if owners is None else owners)
+    return FoldKernel(rows, numbers[fit], numbers[scored], weights, depth, memo_bytes)
 
 
 def reference(X, y, fit, scored, weights, depth, seed=0):

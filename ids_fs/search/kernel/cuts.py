@@ -8,7 +8,7 @@ from ids_fs.arrays import Floats, Ints
 from ids_fs.search.kernel.compiled import compiled
 from ids_fs.search.kernel.continuous import gain_bound, merge, varies
 from ids_fs.search.kernel.gini import CONSTANT, Run, best_cut, enter_node
-from ids_fs.search.kernel.memo import FEATURE, GAIN, THRESHOLD, UNKNOWN
+from ids_fs.search.kernel.memo import FEATURE, GAIN, SMALL_NODE_ROWS, THRESHOLD, UNKNOWN
 from ids_fs.search.kernel.table import Sparse, Table
 from ids_fs.search.kernel.tally import Tally, tally_dense, tally_sparse, with_usual_value
 
@@ -32,9 +32,18 @@ def best_unit(
 ) -> tuple[int, int]:
     """The unit with the best cut (-1 if none), and how many units vary: those move ahead."""
     enter_node(run, node.totals)
+    first_sparse, lacks_sparse = len(table.continuous.features) + len(table.dense.features), False
     for unit in units:
-        if cuts[GAIN, unit] == UNKNOWN:
+        if cuts[GAIN, unit] != UNKNOWN:
+            continue
+        if unit < first_sparse:
             _search(cuts, unit, table, node, tally, run)
+        else:
+            cuts[GAIN, unit], lacks_sparse = CONSTANT, True
+    if lacks_sparse:
+        if len(node.rows) > SMALL_NODE_ROWS:  # Later subsets will want the other units.
+            cuts[GAIN][first_sparse:].fill(CONSTANT)
+        _search_sparse(cuts, table.sparse, node, tally, run)
     best, n_varying = _highest(cuts, units)
     while best >= 0 and np.isnan(cuts[THRESHOLD, best]):
         entries = node.entries[best][node.start : node.start + len(node.rows)]
@@ -48,10 +57,6 @@ def best_unit(
 @compiled
 def _search(cuts: Floats, unit: int, table: Table, node: Node, tally: Tally, run: Run) -> None:
     line = unit - len(table.continuous.features)
-    if line >= len(table.dense.features):
-        cuts[GAIN][len(table.continuous.features) + len(table.dense.features) :].fill(CONSTANT)
-        _search_sparse(cuts, table.sparse, node, tally, run)
-        return
     if line >= 0:
         cuts[FEATURE, unit] = table.dense.features[line]
         length = tally_dense(table.dense, line, node.rows, node.copies, tally, run)
@@ -68,16 +73,20 @@ def _search(cuts: Floats, unit: int, table: Table, node: Node, tally: Tally, run
 
 @compiled
 def _search_sparse(cuts: Floats, sparse: Sparse, node: Node, tally: Tally, run: Run) -> None:
-    """All sparse units at once, since one pass over the rows serves them all."""
+    """Improve on the gain of each sparse unit that has one. One pass over the rows serves all."""
     used = tally.used_cells[: tally_sparse(sparse, node.rows, node.copies, tally)]
     start = end = 0
     while start < len(used):
         line = sparse.lines[used[start]]
         while end < len(used) and sparse.lines[used[end]] == line:
             end += 1
-        length = with_usual_value(sparse, line, used[start:end], node.totals, tally, run)
+        cells, unit, start = used[start:end], sparse.units[line], end
+        if cuts[GAIN, unit] == UNKNOWN:
+            for cell in cells:
+                tally.counts[cell] = 0
+            continue
+        length = with_usual_value(sparse, line, cells, node.totals, tally, run)
         gain, threshold = best_cut(run, length)
-        unit, start = sparse.units[line], end
         if gain > cuts[GAIN, unit]:
             cuts[GAIN, unit], cuts[THRESHOLD, unit] = gain, threshold
             cuts[FEATURE, unit] = sparse.features[line]

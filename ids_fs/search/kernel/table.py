@@ -9,15 +9,17 @@ features of one candidate. Units are numbered in that order.
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from ids_fs.arrays import Floats, Ints
 from ids_fs.data.copies import distinct_rows
 
-ROWS_PER_VALUE = 16
-"""A feature with fewer rows for each of its values is continuous."""
+PAGE_CELLS = 64 * 64
+"""The cells that one word of marks of words covers. A feature with more is continuous."""
 SPARSE_ENTRIES_PER_ROW = 4
 """The sparsest features are tallied together, as long as that costs no more than four dense."""
 
@@ -84,7 +86,8 @@ def prepare(X: Floats, y: Ints, owners: Ints, n_threads: int = 1) -> tuple[Table
 
     others = np.setdiff1d(np.arange(len(values)), sparse)
     with ThreadPoolExecutor(n_threads) as pool:
-        is_continuous = np.fromiter(pool.map(_is_continuous, (values[f] for f in others)), bool)
+        verdicts = pool.map(partial(_is_continuous, labels), (values[f] for f in others))
+        is_continuous = np.fromiter(verdicts, bool)
         continuous, dense = others[is_continuous], others[~is_continuous]
         entries = np.empty((len(continuous), len(labels)), np.uint64)
         list(pool.map(_sort_into, entries, (values[feature] for feature in continuous)))
@@ -109,8 +112,8 @@ def _sparsest(n_unusual: Ints, n_rows: int) -> Ints:
     return np.sort(order[fits & (n_unusual[order] < n_rows / 3)])
 
 
-def _is_continuous(values: Floats) -> bool:
-    return ROWS_PER_VALUE * len(np.unique(values)) > len(values)
+def _is_continuous(labels: Ints, values: Floats) -> bool:
+    return len(pd.unique(labels.astype(np.int64) << 32 | values.view(np.uint32))) > PAGE_CELLS
 
 
 def _sort_into(entries: Ints, values: Floats) -> None:
@@ -130,7 +133,7 @@ def _dense(values: Floats, labels: Ints, features: Ints) -> Dense:
         starts,
         cell_values,
         cell_labels,
-        np.array(cells, np.uint32).reshape(-1, len(labels)),
+        np.array(cells, np.uint16).reshape(-1, len(labels)),
     )
 
 

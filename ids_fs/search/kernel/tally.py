@@ -7,7 +7,7 @@ import numpy as np
 from ids_fs.arrays import Floats, Ints
 from ids_fs.search.kernel.compiled import compiled, lowest_bit
 from ids_fs.search.kernel.gini import Run
-from ids_fs.search.kernel.table import Dense, Sparse
+from ids_fs.search.kernel.table import PAGE_CELLS, Dense, Sparse
 
 CELLS_PER_ROW = 2
 """With more cells than this for each row, marking those in use beats looking at them all."""
@@ -19,7 +19,7 @@ class Tally(NamedTuple):
     counts: Ints
     marks: Ints
     """A bit for each cell in use."""
-    marked_words: Ints
+    pages: Ints
     """A bit for each word of `marks` in use, so that a small node costs little."""
     used_cells: Ints
     class_counts: Ints
@@ -29,7 +29,7 @@ def new_tally(n_cells: int, n_classes: int) -> Tally:
     return Tally(
         counts=np.zeros(n_cells, np.uint32),
         marks=np.zeros(n_cells // 64 + 1, np.uint64),
-        marked_words=np.zeros(n_cells // 4096 + 1, np.uint64),
+        pages=np.zeros(n_cells // PAGE_CELLS + 1, np.uint64),
         used_cells=np.empty(n_cells + 1, np.uint32),
         class_counts=np.empty(n_classes, np.int64),
     )
@@ -43,11 +43,13 @@ def tally_dense(dense: Dense, line: int, rows: Ints, copies: Ints, tally: Tally,
     if n_cells <= CELLS_PER_ROW * len(rows):
         for row in rows:
             tally.counts[cell_of[row]] += copies[row]
-        used = tally.used_cells[: _list_counted(tally, n_cells)]
+        n_used = _list_counted(tally, n_cells)
     else:
+        words = np.uint64(0)
         for row in rows:
-            _add_and_mark(tally, cell_of[row], copies[row])
-        used = tally.used_cells[: _list_marked(tally, n_cells)]
+            words |= _add_and_mark(tally, cell_of[row], copies[row])
+        n_used = _list_marked(tally, 0, words, 0)
+    used = tally.used_cells[:n_used]
     return _move(used, dense.values[first:], dense.labels[first:], tally, run, 0)
 
 
@@ -58,11 +60,18 @@ def tally_sparse(sparse: Sparse, rows: Ints, copies: Ints, tally: Tally) -> int:
     marking = n_cells > CELLS_PER_ROW * len(rows)
     for row in rows:
         for entry in range(sparse.row_starts[row], sparse.row_starts[row + np.uint32(1)]):
+            cell = sparse.cells[entry]
             if marking:
-                _add_and_mark(tally, sparse.cells[entry], copies[row])
+                tally.pages[cell // PAGE_CELLS] |= _add_and_mark(tally, cell, copies[row])
             else:
-                tally.counts[sparse.cells[entry]] += copies[row]
-    return _list_marked(tally, n_cells) if marking else _list_counted(tally, n_cells)
+                tally.counts[cell] += copies[row]
+    if not marking:
+        return _list_counted(tally, n_cells)
+    n_used = 0
+    for page in range(n_cells // PAGE_CELLS + 1):
+        n_used = _list_marked(tally, page, tally.pages[page], n_used)
+        tally.pages[page] = 0
+    return n_used
 
 
 @compiled
@@ -94,12 +103,13 @@ def _move(cells: Ints, values: Floats, labels: Ints, tally: Tally, run: Run, len
 
 
 @compiled
-def _add_and_mark(tally: Tally, cell: int, count: int) -> None:
+def _add_and_mark(tally: Tally, cell: int, count: int) -> np.uint64:
+    """Give the bit that stands for the cell's word in its page."""
     one, six, low = np.uint64(1), np.uint64(6), np.uint64(63)
     word = np.uint64(cell) >> six
     tally.counts[cell] += count
     tally.marks[word] |= one << (np.uint64(cell) & low)
-    tally.marked_words[word >> six] |= one << (word & low)
+    return one << (word & low)
 
 
 @compiled
@@ -113,18 +123,15 @@ def _list_counted(tally: Tally, n_cells: int) -> int:
 
 
 @compiled
-def _list_marked(tally: Tally, n_cells: int) -> int:
-    """Fill `used_cells` from the marks, which are cleared, and give their number."""
+def _list_marked(tally: Tally, page: int, words: np.uint64, n_used: int) -> int:
+    """Add a page's marked cells to `used_cells`, clear their marks, and give the new number."""
     one, six = np.uint64(1), np.uint64(6)
-    n_used = np.uint64(0)
-    for top in range(n_cells // 4096 + 1):
-        words, tally.marked_words[top] = tally.marked_words[top], 0
-        while words:
-            word = (np.uint64(top) << six) + lowest_bit(words)
-            words &= words - one
-            marks, tally.marks[word] = tally.marks[word], 0
-            while marks:
-                tally.used_cells[n_used] = (word << six) + lowest_bit(marks)
-                marks &= marks - one
-                n_used += one
-    return np.int64(n_used).item()
+    while words:
+        word = (np.uint64(page) << six) + lowest_bit(words)
+        words &= words - one
+        marks, tally.marks[word] = tally.marks[word], 0
+        while marks:
+            tally.used_cells[np.uint64(n_used)] = (word << six) + lowest_bit(marks)
+            marks &= marks - one
+            n_used += 1
+    return n_used
