@@ -62,7 +62,7 @@ def convergence_figure(search: SearchRecord) -> bytes:
     """The best training scores so far, by generation."""
     curves = SCORES | {"hypervolume": "Hypervolume"}
     figure, panels = figures.new_figure(
-        height=2.3, columns=3, margins=Margins(left=0.65, right=0.15, between=0.7)
+        height=2.3, columns=3, margins=Margins(left=0.75, right=0.15, between=0.7)
     )
     history = search.history
     for axes, (score, label) in zip(panels, curves.items(), strict=True):

@@ -12,7 +12,7 @@ def create_run(store: Store, manifest: Manifest) -> None:
     experiment_id = store.experiment_id(manifest.experiment)
     with store.explained(f"the experiment {manifest.experiment or experiment_id!r}"):
         run = store.client.create_run(experiment_id, manifest.started, manifest.tags)
-    manifest.experiment_id, manifest.run_id = experiment_id, run.info.run_id
+        manifest.experiment_id, manifest.run_id = experiment_id, run.info.run_id
 
 
 def send_values(store: Store, manifest: Manifest) -> None:
@@ -43,7 +43,7 @@ def deliver(store: Store, parcel: Parcel, manifest: Manifest) -> None:
             client.log_artifacts(run_id, str(parcel.artifacts))
         client.set_tag(run_id, schema.COMPLETE_TAG, schema.COMPLETE, synchronous=True)
         client.set_terminated(run_id, "FINISHED", manifest.ended)
-    parcel.discard()
+        parcel.discard()
 
 
 def _find_or_create_run(store: Store, manifest: Manifest) -> None:

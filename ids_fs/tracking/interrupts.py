@@ -83,6 +83,22 @@ def uninterrupted() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def postponed() -> Iterator[None]:
+    """Let both signals take effect only when the block has ended."""
+    waiting: list[int] = []
+
+    def note(number: int, _: object) -> None:
+        waiting.append(number)
+
+    try:
+        with _handling(signal.SIGTERM, note), _handling(signal.SIGINT, note):
+            yield
+    finally:
+        for number in waiting:
+            signal.raise_signal(number)
+
+
 def within(seconds: float, call: Callable[[], T]) -> T:
     """Return what `call` does, or raise `TimeoutError` and leave it behind."""
     outcome: Future[T] = Future()

@@ -4,7 +4,7 @@ import json
 import os
 import shlex
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -20,7 +20,7 @@ from sqlalchemy import NullPool, create_engine
 from ids_fs.errors import InputError
 from ids_fs.tracking import schema, sqlite
 from ids_fs.tracking.errors import StoreError, StoreUnreachable
-from ids_fs.tracking.interrupts import within
+from ids_fs.tracking.interrupts import postponed, within
 from ids_fs.tracking.redaction import redact
 
 PATIENCE_SECONDS = 4
@@ -120,7 +120,9 @@ class Store:
     def explained(self, subject: str = "this request") -> Iterator[None]:
         """Turn a failed request about `subject` into a `StoreError` that names cause and cure."""
         try:
-            yield
+            # An interrupted statement keeps SQLite's lock, and the run could not be marked KILLED.
+            with postponed() if self.uri.startswith("sqlite") else nullcontext():
+                yield
         except InputError:
             raise
         except Exception as error:

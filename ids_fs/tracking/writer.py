@@ -165,7 +165,7 @@ def _take_over(store: Store, manifest: Manifest, run_id: str) -> None:
             store.client.update_run(run_id, status="RUNNING")
         if schema.COMPLETE_TAG in run.data.tags:
             store.client.delete_tag(run_id, schema.COMPLETE_TAG)
-    manifest.experiment_id, manifest.run_id = run.info.experiment_id, run_id
+        manifest.experiment_id, manifest.run_id = run.info.experiment_id, run_id
     if run.info.run_name and not _RANDOM_NAME.fullmatch(run.info.run_name):
         manifest.tags[schema.NAME_TAG] = run.info.run_name
     # The launcher stores the project's address as it is, with any login.

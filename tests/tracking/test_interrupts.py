@@ -3,8 +3,11 @@ import sys
 import time
 
 import pytest
+from sqlalchemy import Engine, event
 
 from ids_fs.tracking.interrupts import interruptible, signal_of
+from ids_fs.tracking.writer import open_run
+from tests.commands import all_runs
 
 
 class Finaliser:
@@ -35,3 +38,26 @@ def test_other_errors_in_finalisers_reach_the_programs_own_hook(monkeypatch):
         Finaliser(lambda: 1 / 0)
     assert [dropped.exc_type for dropped in seen] == [ZeroDivisionError]
     assert sys.unraisablehook == seen.append
+
+
+@pytest.mark.parametrize("statement", range(0, 40, 3))
+def test_a_signal_within_any_sqlite_statement_leaves_no_run_running(store, statement):
+    countdown = iter(range(statement, -(10**6), -1))
+
+    def after_statement(*_):
+        if next(countdown) == 0:
+            signal.raise_signal(signal.SIGTERM)
+
+    def study():
+        with open_run(store, "study", "outer", None):
+            event.listen(Engine, "after_cursor_execute", after_statement)
+            for _ in range(20):
+                with open_run(store, "run", "inner", None) as run:
+                    run.log(metrics={"macro_f1": 1})
+
+    with pytest.raises(KeyboardInterrupt):
+        study()
+    event.remove(Engine, "after_cursor_execute", after_statement)
+    outer, *inner = (run.info.status for run in all_runs(store))
+    assert outer == "KILLED"
+    assert "RUNNING" not in inner
