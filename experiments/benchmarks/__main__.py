@@ -58,7 +58,8 @@ def run_case(name, source, folder):
     ours, plain = (in_new_process(side, case.options, folder) for side in (case.ours, case.plain))
     times = f"{ours.seconds:.2f} s against {plain.seconds:.2f} s"
     memory = f"{ours.megabytes} MB against {plain.megabytes} MB"
-    print(f"{name} on {source}: {times}, {memory}. {plain.note}", file=sys.stderr, flush=True)
+    notes = ours.note + plain.note
+    print(f"{name} on {source}: {times}, {memory}. {notes}", file=sys.stderr, flush=True)
     return ours, plain
 
 

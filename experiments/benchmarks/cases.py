@@ -56,6 +56,7 @@ CASES = {
     "sweep": _command("sweep", _TWO),
     "predict": _command("predict", ("small", "ton_iot", "ton_iot_x10")),
     "compare": _command("compare", STORES),
+    "compare-server": Case("server:compare", "commands:plain_compare", STORES, {}),
     "help": _command("start", ("small",), option="--help", status=0),
     "typo": _command("start", ("small",), option="--sed", status=2),
 }

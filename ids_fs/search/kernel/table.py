@@ -19,7 +19,7 @@ from ids_fs.arrays import Floats, Ints
 from ids_fs.data.copies import distinct_rows
 
 PAGE_CELLS = 64 * 64
-"""The cells that one word of marks of words covers. A feature with more is continuous."""
+"""The cells that one word of `Tally.pages` covers. A feature with more is continuous."""
 SPARSE_ENTRIES_PER_ROW = 4
 """The sparsest features are tallied together, as long as that costs no more than four dense."""
 
