@@ -1,3 +1,3 @@
 """The product version, which runs and models record."""
 
-VERSION = "0.2.0.dev0"
+VERSION = "0.2.0"
