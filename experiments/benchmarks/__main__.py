@@ -23,6 +23,12 @@ def parse_arguments():
     parser.add_argument("--inputs", nargs="+", choices=INPUTS, help="instead of each case's own")
     parser.add_argument("--folder", type=Path, help="keep the inputs here for the next time")
     parser.add_argument(
+        "--released",
+        type=lambda text: Path(text).resolve(),
+        metavar="DIR",
+        help="a checkout of an earlier release, for the cases that stand beside it",
+    )
+    parser.add_argument(
         "--baseline-seconds",
         default="15",
         help="the lean baseline is scaled up from the subsets that it scores in this time; or inf",
@@ -30,6 +36,12 @@ def parse_arguments():
     arguments = parser.parse_args()
     if unknown := set(arguments.cases) - set(CASES):
         parser.error(f"no such case: {', '.join(unknown)}")
+    if arguments.released and not (arguments.released / "ids_fs").is_dir():
+        parser.error(f"{arguments.released} holds no ids_fs")
+    possible = [name for name, case in CASES.items() if arguments.released or not case.released]
+    if lacking := set(arguments.cases) - set(possible):
+        parser.error(f"give --released for {', '.join(lacking)}")
+    arguments.cases = arguments.cases or possible
     return arguments
 
 
@@ -44,18 +56,19 @@ def planned(names, inputs):
     return list(pairs)
 
 
-def in_new_process(function, options, folder):
+def in_new_process(function, options, folder, checkout=None):
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
-        return pool.submit(measure, function, options, folder).result()
+        return pool.submit(measure, function, options, folder, checkout).result()
 
 
-def run_case(name, source, folder):
+def run_case(name, source, folder, released):
     if not (folder / "ready").exists():
         folder.mkdir(parents=True, exist_ok=True)
         in_new_process("inputs:prepare", {"name": source}, folder)
         (folder / "ready").touch()
     case = CASES[name]
-    ours, plain = (in_new_process(side, case.options, folder) for side in (case.ours, case.plain))
+    ours = in_new_process(case.ours, case.options, folder)
+    plain = in_new_process(case.plain, case.options, folder, released if case.released else None)
     times = f"{ours.seconds:.2f} s against {plain.seconds:.2f} s"
     memory = f"{ours.megabytes} MB against {plain.megabytes} MB"
     notes = ours.note + plain.note
@@ -90,10 +103,10 @@ def main():
     with TemporaryDirectory() as scratch:
         root = (arguments.folder or Path(scratch)).resolve()
         results = {
-            (name, source): run_case(name, source, root / source)
-            for name, source in planned(arguments.cases or CASES, arguments.inputs)
+            (name, source): run_case(name, source, root / source, arguments.released)
+            for name, source in planned(arguments.cases, arguments.inputs)
         }
-    print_table("Times faster than the plain script (our seconds)", results, speed)
+    print_table("Times faster than the plain script or the release (our seconds)", results, speed)
     print_table("Peak MB, ours / plain", results, lambda _, a, b: f"{a.megabytes} / {b.megabytes}")
 
 

@@ -20,6 +20,8 @@ class Case(NamedTuple):
     options: dict
     needs: str | None = None
     """A case whose findings this one reads."""
+    released: bool = False
+    """Whether the second side runs on the code of an earlier release."""
 
 
 def _selector(name, plain, inputs):
@@ -32,6 +34,10 @@ def _evaluation(inputs, **options):
 
 def _command(name, inputs, needs=None, **options):
     return Case(f"commands:{name}", f"commands:plain_{name}", inputs, options, needs)
+
+
+def _beside_release(side, inputs, **options):
+    return Case(side, side, inputs, options, released=True)
 
 
 CASES = {
@@ -55,6 +61,7 @@ CASES = {
     "tracking": _command("tracking", FLOWS),
     "sweep": _command("sweep", _TWO),
     "predict": _command("predict", ("small", "ton_iot", "ton_iot_x10")),
+    "predict-lightgbm": _beside_release("commands:predict", ("ton_iot",), classifier="lightgbm"),
     "compare": _command("compare", STORES),
     "compare-server": Case("server:compare", "commands:plain_compare", STORES, {}),
     "help": _command("start", ("small",), option="--help", status=0),

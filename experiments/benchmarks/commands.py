@@ -8,7 +8,7 @@ from pathlib import Path
 import joblib
 import numpy as np
 import plain
-from harness import command, run_options, stopwatch
+from harness import command, data_options, run_options, stopwatch
 
 HERE = Path(__file__).parent
 SWEEP = {"trials": 3, "population": 10, "generations": 4}
@@ -80,8 +80,10 @@ def plain_sweep():
     return stopwatch(work)
 
 
-def predict():
-    fit = [sys.executable, "-m", "ids_fs", "run", "all", "--json", *_flags()]
+def predict(classifier=None):
+    options = {"classifier": classifier} | data_options() if classifier else run_options()
+    flags = [f"--{name}={value}" for name, value in options.items()]
+    fit = [sys.executable, "-m", "ids_fs", "run", "all", "--json", *flags]
     run_id = json.loads(subprocess.run(fit, check=True, capture_output=True).stdout)["run_id"]
     return command("-m", "ids_fs", "predict", run_id, "flows.csv", "--output", "predicted.csv")
 

@@ -19,10 +19,17 @@ class Measurement(NamedTuple):
     note: str
 
 
-def measure(function, options, folder):
-    """Call a side, which returns its seconds, alone or with a note."""
+def measure(function, options, folder, checkout=None):
+    """Call a side, which returns its seconds, alone or with a note.
+
+    With a `checkout`, the side and its commands import ids_fs from there, and use their own store.
+    """
     os.chdir(folder)
-    os.environ["MLFLOW_TRACKING_URI"] = f"sqlite:///{folder / 'mlflow.db'}"
+    if checkout:
+        sys.path.insert(0, str(checkout))
+        os.environ["PYTHONPATH"] = str(checkout)
+    store = folder / ("released.db" if checkout else "mlflow.db")
+    os.environ["MLFLOW_TRACKING_URI"] = f"sqlite:///{store}"
     try:
         outcome = resolve_name(function)(**options)
     finally:  # The workers of joblib would keep this process waiting for five minutes.
