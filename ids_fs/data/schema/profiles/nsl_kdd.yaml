@@ -4,11 +4,11 @@ terms: >-
   CISDA 2009.
 files:
   - name: KDDTrain+.txt
-    url: https://raw.githubusercontent.com/defcom17/NSL_KDD/27bbbdf5c5cccf9970b8b6037a0f19dc09c5a0a9/KDDTrain+.txt
+    url: https://raw.githubusercontent.com/Jehuty4949/NSL_KDD/27bbbdf5c5cccf9970b8b6037a0f19dc09c5a0a9/KDDTrain+.txt
     sha256: 1b86d2f957b33082081bba410fe129b475efebcc13c9014c3f447c8271aadf95
 test_files:
   - name: KDDTest+.txt
-    url: https://raw.githubusercontent.com/defcom17/NSL_KDD/27bbbdf5c5cccf9970b8b6037a0f19dc09c5a0a9/KDDTest+.txt
+    url: https://raw.githubusercontent.com/Jehuty4949/NSL_KDD/27bbbdf5c5cccf9970b8b6037a0f19dc09c5a0a9/KDDTest+.txt
     sha256: fa46b0935342616aa83b7c2578db355b6a7aaabbc492248172c7a1e8b7ab8f84
 
 target: attack
