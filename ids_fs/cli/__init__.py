@@ -1,1 +1,1 @@
-"""One thin module a command: options in, text or JSON out."""
+"""The `ids-fs` program, and what its commands share."""

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from ids_fs.cli import run as run_command
+from ids_fs.cli.commands import run as run_command
 from ids_fs.cli.main import COMMANDS
 from ids_fs.cli.output import printable, progress_display
 from ids_fs.config import RunConfig

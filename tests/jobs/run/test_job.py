@@ -148,7 +148,9 @@ def test_remedy_defaults_to_smote_below_file_and_flag(
     monkeypatch, tmp_path, in_file, flags, remedy
 ):
     configs = []
-    monkeypatch.setattr("ids_fs.cli.remedy.run_and_print", lambda config, _: configs.append(config))
+    monkeypatch.setattr(
+        "ids_fs.cli.commands.remedy.run_and_print", lambda config, _: configs.append(config)
+    )
     (tmp_path / "options.yaml").write_text(yaml.safe_dump({"seed": 1, **in_file}))
     invoke("remedy", "--config", tmp_path / "options.yaml", *flags)
     assert [(config.selector, config.remedy) for config in configs] == [("all", remedy)]

@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
+from ids_fs.cli.commands.run import run_and_print
 from ids_fs.cli.options import build, options_of
 from ids_fs.cli.output import json_option
-from ids_fs.cli.run import run_and_print
 from ids_fs.config import RunConfig
 
 
