@@ -12,9 +12,9 @@ import pandas as pd
 
 from ids_fs.arrays import Floats, Ints
 from ids_fs.copies import Hashes, hash_rows
+from ids_fs.data import cells
+from ids_fs.data.cells import Arrow
 from ids_fs.data.dataset import Dataset
-from ids_fs.data.reading import cells
-from ids_fs.data.reading.cells import Arrow
 from ids_fs.data.reading.names import match_names
 from ids_fs.data.schema.formats import ColumnFormat
 from ids_fs.data.schema.schema import Schema

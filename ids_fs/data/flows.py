@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import pandas as pd
 import pyarrow as pa
 
-from ids_fs.data.reading import decimals
+from ids_fs.data.cells import decimals
+from ids_fs.data.reading.decimal_marks import learn_decimal
 from ids_fs.data.reading.headers import profile_headers
 from ids_fs.data.reading.names import numbered_columns
-from ids_fs.data.reading.read import learn_decimal
 from ids_fs.data.reading.table import Table, stack_tables
 from ids_fs.data.schema.profile import Profile
 from ids_fs.data.schema.schema import Schema

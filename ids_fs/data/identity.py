@@ -12,13 +12,13 @@ import pyarrow as pa
 from ids_fs.arrays import Ints
 from ids_fs.config.base import digest_of
 from ids_fs.copies import Hashes, mix
-from ids_fs.data.encoding import offset_of
-from ids_fs.data.reading import cells
-from ids_fs.data.reading.cells import Arrow, Column
+from ids_fs.data import cells
+from ids_fs.data.cells import Arrow, Column
+from ids_fs.data.cells.threads import map_columns
+from ids_fs.data.encoding.fitting import offset_of
 from ids_fs.data.reading.names import name_key
 from ids_fs.data.schema.classes import label_keys
 from ids_fs.data.splits.records import bits
-from ids_fs.data.threads import map_columns
 
 
 class Digests(NamedTuple):

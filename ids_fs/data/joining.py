@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 import numpy as np
 import pandas as pd
 
-from ids_fs.data.reading import cells
-from ids_fs.data.reading.cells import Column
+from ids_fs.data import cells
+from ids_fs.data.cells import Column
 from ids_fs.data.reading.table import Table
 from ids_fs.data.schema.schema import Schema
 from ids_fs.data.splits.records import row_ids

@@ -10,20 +10,20 @@ import pandas as pd
 
 from ids_fs.arrays import Ints
 from ids_fs.config import DataOptions, RunConfig
-from ids_fs.data import identity, joining, sources
+from ids_fs.data import cells, identity, joining, sources
+from ids_fs.data.cells import Column
 from ids_fs.data.dataset import Dataset, DataSummary
 from ids_fs.data.flows import conform
-from ids_fs.data.reading import cells
-from ids_fs.data.reading.cells import Column
 from ids_fs.data.reading.names import listing, match_names
-from ids_fs.data.reading.read import prepare_for_learning
+from ids_fs.data.reading.table import prepare_for_learning
 from ids_fs.data.schema import classes, target
 from ids_fs.data.schema.costs import assign_tiers
 from ids_fs.data.schema.formats import ColumnFormat
+from ids_fs.data.schema.profile_checks import check_profile_labels
 from ids_fs.data.schema.roles import IDENTIFIERS
-from ids_fs.data.schema.schema import account_for
 from ids_fs.data.schema.target import Labels
 from ids_fs.data.schema.times import as_seconds
+from ids_fs.data.schema.unreadable import account_for
 from ids_fs.data.sources import TrainingData
 from ids_fs.data.splits import records
 from ids_fs.data.survey import Survey, survey
@@ -115,7 +115,7 @@ def _dataset(data: TrainingData, name: str, labels: Labels, options: DataOptions
         costly = [n for n in found.choice.kinds if cap is not None and tier_costs[tiers[n]] > cap]
         rows = _with_test(data, name, rows, found, costly, options)
     if data.has_own_profile and (not profile.target or match_names([profile.target], [name])):
-        target.check_profile_labels(profile, rows.labels, options)
+        check_profile_labels(profile, rows.labels, options)
 
     benign = target.benign_classes(rows.labels, profile, options)
     subclasses = classes.in_order(rows.labels.column)

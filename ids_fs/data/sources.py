@@ -13,26 +13,21 @@ from ids_fs.config.base import did_you_mean
 from ids_fs.config.data import stored_copy
 from ids_fs.data.demo import make_demo
 from ids_fs.data.reading import files
+from ids_fs.data.reading.decimal_marks import learn_decimal
 from ids_fs.data.reading.download import found_in, locate
 from ids_fs.data.reading.headers import profile_headers
-from ids_fs.data.reading.names import listing, match_names, name_key
+from ids_fs.data.reading.names import listing, name_key
 from ids_fs.data.reading.read import (
     Parts,
     Source,
     as_tables,
-    learn_decimal,
     parse_source,
-    prepare_for_learning,
 )
-from ids_fs.data.reading.table import Table, stack_tables
-from ids_fs.data.schema.costs import FREE_TIER, matching
+from ids_fs.data.reading.table import Table, prepare_for_learning, stack_tables
 from ids_fs.data.schema.profile import Profile, builtin_profiles, find_profile
+from ids_fs.data.schema.profile_checks import check_profile_columns
+from ids_fs.data.separation import training_files, without_copies
 from ids_fs.errors import InputError
-
-_SAME_FLOWS = (
-    "--data and --test are the same flows, so the test would score what was trained on. Give "
-    "other flows, or leave --test out to split these."
-)
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,10 +71,10 @@ def read_data(options: DataOptions, *, every_row: bool = False) -> TrainingData:
     given = find_profile(options.profile) if options.profile else None
     name, source, profile = resolve(options.data, given)
     test = _test_source(options, source, profile)
-    source, notes = _training_files(source, test, options.data)
+    source, notes = training_files(source, test, options.data)
     parts = parse_source(source)
     test_parts = None if test is None else parse_source(test)
-    parts = _without_copies(parts, test_parts or [], notes)
+    parts = without_copies(parts, test_parts or [], notes)
     tables = as_tables(parts, _layouts(profile), every_row=every_row)
     require_rows(tables)
     decimal = learn_decimal(tables)
@@ -93,7 +88,7 @@ def read_data(options: DataOptions, *, every_row: bool = False) -> TrainingData:
     profile = profile or recognise(table)
     table.rename(profile.columns)
     if given:
-        _check_fit(given, table)
+        check_profile_columns(given, table)
     has_test = options.test is not None
     return TrainingData(
         name, table, list(table.columns), profile, len(tables) > 1, target, has_test, test_parts
@@ -199,70 +194,3 @@ def _test_source(options: DataOptions, source: Source, profile: Profile | None) 
     # A named dataset's files may lie in the cache, where they are checked each time.
     named = profile is not None and isinstance(options.data, str) and options.data == profile.name
     return None if named else next(filter(None, beside), None)
-
-
-def _training_files(
-    source: Source, test: Source | None, data: str | pd.DataFrame
-) -> tuple[Source, list[str]]:
-    """The source without its test files, and notes on the files that are left out."""
-    if source is test:
-        raise InputError(_SAME_FLOWS)
-    if not isinstance(source, list) or not isinstance(data, str):
-        return source, []
-    notes = files.passed_over(data)
-    if len(source) > 1 and (official := _official_among(source, data)):
-        source = official
-        notes.append(
-            f"Read only the official training data, {listing(path.name for path in official)}. "
-            "To read the folder's other files too, give a glob such as 'folder/*'."
-        )
-    tested = set(map(files.identity, test)) if isinstance(test, list) else set()
-    training = [path for path in source if files.identity(path) not in tested]
-    if not training:
-        raise InputError(_SAME_FLOWS)
-    if left_out := [path.name for path in sorted(set(source) - set(training))]:
-        notes.append(f"Left the test data out of training: {listing(left_out)}.")
-    return training, notes
-
-
-def _without_copies(parts: Parts, test: Parts, notes: list[str]) -> Parts:
-    """Leave out a test file that is among the training files as a copy, packed or not."""
-    tested = [parsed.columns for _, parsed in test if len(parsed)]
-    copies = [parsed for _, parsed in parts if parsed.columns in tested]
-    training = [part for part in parts if not any(part[1] is copy for copy in copies)]
-    if not copies:
-        return parts
-    if not training:
-        raise InputError(_SAME_FLOWS)
-    notes.append(
-        f"Left a copy of the test data out of training: {listing(c.name for c in copies)}."
-    )
-    return training
-
-
-def _official_among(source: list[Path], data: str) -> list[Path]:
-    """A known dataset's training files, if the data is a folder that holds more than those."""
-    found = (found_in(Path(data).expanduser(), p.files) for p in builtin_profiles().values())
-    return next((official for official in found if official and set(official) < set(source)), [])
-
-
-def _check_fit(profile: Profile, table: Table) -> None:
-    """A misspelt name in a profile would let the column that it meant become a feature."""
-    if profile in builtin_profiles().values():
-        if not profile.roles_of(table.columns):
-            raise InputError(f"{table.name} has no column of {profile.name}. Change --profile.")
-        return
-    where = f"The profile {profile.name}"
-    for name in filter(None, [profile.target, *(n for ns in profile.roles.values() for n in ns)]):
-        table.find(name, where)
-    for pattern in (pattern for tier in profile.tiers.values() for pattern in tier.columns):
-        if not matching(pattern, table.columns):
-            table.find(pattern, where)
-    for name, tier in profile.tiers.items():
-        if not tier.columns and name != FREE_TIER:
-            raise InputError(f"{where} gives the tier {name!r} no columns. List them.")
-    if profile.columns and not match_names(profile.columns, table.columns):
-        raise InputError(
-            f"{where} lists {len(profile.columns)} columns, which do not fit the "
-            f"{len(table.columns)} of {table.name}: {listing(table.columns)}. Correct them."
-        )

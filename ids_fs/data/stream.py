@@ -7,29 +7,22 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from queue import Empty, Queue
-from threading import Thread
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
 from ids_fs.data.flows import conform
-from ids_fs.data.reading.layout import LINE, Layout, split_cells
 from ids_fs.data.reading.names import name_key
-from ids_fs.data.reading.parsing import ZEEK_HEADER, as_utf8, is_broken, parse
-from ids_fs.data.reading.pieces import rows_end
-from ids_fs.data.reading.read import as_table
+from ids_fs.data.reading.parsing.delimited import is_broken
+from ids_fs.data.reading.parsing.layout import LINE, Layout, split_cells
+from ids_fs.data.reading.parsing.parse import ZEEK_HEADER, as_utf8, parse
 from ids_fs.data.reading.table import Table
+from ids_fs.data.reading.tabulation import as_table
 from ids_fs.data.schema.schema import Schema
 from ids_fs.data.schema.vocabulary import vocabularies
 from ids_fs.errors import InputError
 
 NAME = "the input"
-_READ_BYTES = 2**16
-_READS_AHEAD = 32
-_QUOTE_SECONDS = 0.3
-"""How long a line that ends inside a quoted cell waits for the rest of the cell."""
-_LONGEST_LINE = 2**22
 _NUMBER_CELL = re.compile(rb'(?:^|[\t;|, ])"?-?\d[\d.]*"?(?:[\t;|,]|$)')
 _CONN_LOG_ROW = re.compile(rb"\d+\.\d+\tC\w+\t([^\t]*\t){10}([TF-]\t){2}([^\t]*\t){6}[^\t]")
 _CONN_LOG_COLUMNS = 21
@@ -55,37 +48,6 @@ class Lines:
     def halves(self) -> list["Lines"]:
         parts = slice(len(self.texts) // 2), slice(len(self.texts) // 2, None)
         return [Lines(self.texts[part], self.positions[part], self.layout) for part in parts]
-
-
-def arrivals(stream: IO[bytes]) -> Iterator[bytes]:
-    """All the whole lines that have arrived, as soon as there is one."""
-    reads: Queue[bytes] = Queue(_READS_AHEAD)
-    Thread(target=_read_ahead, args=(stream, reads), daemon=True).start()
-    text, ended = b"", False
-    while not ended:
-        in_quotes, parts = b"\n" in text, []
-        with suppress(Empty):
-            parts.append(reads.get(timeout=_QUOTE_SECONDS if in_quotes else None))
-            parts += [reads.get_nowait() for _ in range(reads.qsize())]
-        text, ended = b"".join([text, *parts]), b"" in parts
-        end = len(text) if ended else rows_end(text, len(text))
-        if in_quotes and not end:
-            end = text.rfind(b"\n") + 1
-        if end:
-            yield text[:end]
-        text = (
-            text[end:] if len(text) - end < _LONGEST_LINE else b"\0"
-        )  # Which makes it a bad line.
-
-
-def _read_ahead(stream: IO[bytes], reads: Queue[bytes]) -> None:
-    # A buffer would wait to fill up, and its lock would keep Python from ending.
-    source = getattr(stream, "raw", stream)
-    try:
-        while data := source.read(_READ_BYTES):
-            reads.put(data)
-    finally:
-        reads.put(b"")
 
 
 class LineSorter:

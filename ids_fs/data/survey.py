@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ids_fs.config import DataOptions
-from ids_fs.data.reading import cells
-from ids_fs.data.reading.cells import Column
+from ids_fs.data import cells
+from ids_fs.data.cells import Column
 from ids_fs.data.reading.names import rejoin
 from ids_fs.data.schema import roles as column_roles
 from ids_fs.data.schema.classes import in_order

@@ -7,7 +7,8 @@ from sklearn.base import clone
 from sklearn.impute import SimpleImputer
 
 from ids_fs.data.demo import make_demo
-from ids_fs.data.encoding import MOST_LEVELS, FlowEncoder
+from ids_fs.data.encoding import FlowEncoder
+from ids_fs.data.encoding.fitting import MOST_LEVELS
 from ids_fs.data.loading import load_dataset
 from ids_fs.errors import InputError
 

@@ -14,8 +14,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ids_fs.data import cells
 from ids_fs.data.loading import load_dataset
-from ids_fs.data.reading import cells, files, limits, parsing
+from ids_fs.data.reading import files, limits
+from ids_fs.data.reading.parsing import delimited, json_lines
 from ids_fs.data.schema.formats import ColumnFormat
 from ids_fs.data.schema.schema import Schema
 from ids_fs.errors import InputError
@@ -350,7 +352,7 @@ def test_a_file_that_was_measured_first_is_read_whole(flows, save, monkeypatch):
 
 
 def test_json_is_refused_at_its_first_piece_with_too_many_keys(save, monkeypatch):
-    monkeypatch.setattr(parsing, "_JSON_BYTES", 500)
+    monkeypatch.setattr(json_lines, "_JSON_BYTES", 500)
     monkeypatch.setattr(limits, "MOST_COLUMNS", 10)
     lines = "".join(f'{{"key{number}": 1, "label": "a"}}\n' for number in range(3000))
     with pytest.raises(InputError, match=r"has \d\d columns, and the limit is 10"):
@@ -362,15 +364,15 @@ def test_json_reads_the_same_in_pieces(flows, save, monkeypatch):
     flows["seen"] = ["2024-01-01"] * 150 + ["never"] * 50
     path = save(flows.to_json(orient="records", lines=True))
     whole = load_dataset(path)
-    monkeypatch.setattr(parsing, "_JSON_BYTES", 500)
+    monkeypatch.setattr(json_lines, "_JSON_BYTES", 500)
     pieces = load_dataset(path)
     pd.testing.assert_frame_equal(pieces.X, whole.X, check_like=True)
     assert pieces.summary.dropped == whole.summary.dropped
 
 
 def test_a_file_with_decimal_commas_is_parsed_once(flows, save, monkeypatch):
-    read_csv = Mock(wraps=parsing.csv.read_csv)
-    monkeypatch.setattr(parsing.csv, "read_csv", read_csv)
+    read_csv = Mock(wraps=delimited.csv.read_csv)
+    monkeypatch.setattr(delimited.csv, "read_csv", read_csv)
     load_dataset(save(FORMS["thousands points"](flows)))
     assert read_csv.call_count == 1
 

@@ -15,8 +15,9 @@ from dataclasses import dataclass
 from pathlib import Path, PurePath
 from typing import IO, Any
 
-from ids_fs.data.reading import limits, workbook
+from ids_fs.data.reading import limits
 from ids_fs.data.reading.names import listing
+from ids_fs.data.reading.parsing import workbook
 from ids_fs.errors import InputError
 
 _FORMATS = (

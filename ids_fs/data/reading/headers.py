@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ids_fs.arrays import Ints, Mask
-from ids_fs.data.reading import cells
-from ids_fs.data.reading.cells import Arrow
+from ids_fs.data import cells
+from ids_fs.data.cells import Arrow
 from ids_fs.data.reading.names import name_key
 from ids_fs.data.schema.kinds import Values
 from ids_fs.data.schema.profile import Profile

@@ -10,19 +10,21 @@ from typing import IO
 
 import pyarrow as pa
 
-from ids_fs.data.reading import files, limits, nested
+from ids_fs.data.cells import nested
+from ids_fs.data.reading import files, limits
 from ids_fs.data.reading.files import Origin
-from ids_fs.data.reading.parsing import (
-    JSON,
+from ids_fs.data.reading.parsing.json_lines import JSON
+from ids_fs.data.reading.parsing.parse import (
     PARQUET,
     ZEEK_HEADER,
-    Parsed,
     at_zeek_headers,
     explained,
     parse,
 )
-from ids_fs.data.reading.read import as_table, without_other_sheets
+from ids_fs.data.reading.parsing.parsed import Parsed
+from ids_fs.data.reading.read import without_other_sheets
 from ids_fs.data.reading.table import Table
+from ids_fs.data.reading.tabulation import as_table
 from ids_fs.errors import InputError
 from ids_fs.progress import Progress, silent
 

@@ -9,8 +9,9 @@ import pyarrow as pa
 
 from ids_fs.arrays import Ints, Mask
 from ids_fs.config.base import did_you_mean
-from ids_fs.data.reading import cells, decimals
-from ids_fs.data.reading.cells import Arrow
+from ids_fs.data import cells
+from ids_fs.data.cells import Arrow, decimals
+from ids_fs.data.cells.threads import map_columns
 from ids_fs.data.reading.files import Origin
 from ids_fs.data.reading.names import listing, match_names
 from ids_fs.errors import InputError
@@ -139,3 +140,30 @@ def _stack(parts: list[Arrow], decimal: str | None) -> Arrow:
         for part in parts
     ]
     return cells.stack_texts(texts)
+
+
+def prepare_for_learning(table: Table, labels: str = "") -> None:
+    """Hold each distinct word once, and leave out the rows that have no values.
+
+    `labels` is a column that was not in the file.
+    """
+    compacted = map_columns(cells.compact, table.columns.values(), len(table))
+    table.columns = dict(zip(table.columns, compacted, strict=True))
+    table.leave_out(empty_rows(table, labels), "with no values")
+    if not len(table):
+        raise InputError(f"{table.name} has no rows with values, and so no flows. Give some.")
+
+
+def empty_rows(table: Table, ignored: str = "") -> Mask:
+    """Which rows are blank in every column but the ignored one."""
+    empty = np.ones(len(table), bool)
+    written = (column for name, column in table.columns.items() if name != ignored)
+    for column in sorted(written, key=_cost_of_finding_blanks):
+        if empty.any():
+            empty[empty] = cells.raw_blanks(column if empty.all() else column.filter(empty))
+    return empty
+
+
+def _cost_of_finding_blanks(column: Arrow) -> tuple[int, int]:
+    encoded = isinstance(column, pa.DictionaryArray)
+    return column.null_count, len(column.dictionary if encoded else column)

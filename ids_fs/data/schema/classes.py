@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow as pa
 
 from ids_fs.arrays import Mask
-from ids_fs.data.reading import cells
-from ids_fs.data.reading.cells import Arrow, Column
+from ids_fs.data import cells
+from ids_fs.data.cells import Arrow, Column
 from ids_fs.data.reading.limits import MOST_CLASSES
 from ids_fs.errors import InputError
 

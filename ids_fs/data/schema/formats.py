@@ -5,7 +5,7 @@ has already read changes nothing.
 """
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -13,9 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ids_fs.arrays import Floats, Ints, Mask
-from ids_fs.data.reading import cells, decimals
-from ids_fs.data.reading.cells import Arrow, Column
+from ids_fs.data import cells
+from ids_fs.data.cells import Arrow, Column, decimals
 from ids_fs.data.schema import times
+from ids_fs.data.schema.unreadable import Unreadable
 from ids_fs.errors import InputError
 
 Kind = Literal["numeric", "category", "presence", "time"]
@@ -23,20 +24,6 @@ Kind = Literal["numeric", "category", "presence", "time"]
 
 TRUE, FALSE = ("t", "true", "y", "yes", "1"), ("f", "false", "n", "no", "0")
 _HEX = r"(?i)^\s*([0-9a-f]{1,16})\s*$"
-
-
-class Unreadable(NamedTuple):
-    """The cells of a column that are neither blank nor of its kind."""
-
-    cells: int
-    filled: int
-    """How many of the column's cells are not blank."""
-    example: str
-
-    def note(self, name: str, where: str) -> str:
-        return (
-            f"{self.cells:,} cell(s) of {name!r} in {where} cannot be read, and count as missing."
-        )
 
 
 @dataclass(frozen=True)

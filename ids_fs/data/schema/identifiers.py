@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 
 from ids_fs.arrays import Floats
-from ids_fs.data.reading import cells
-from ids_fs.data.reading.cells import Column
+from ids_fs.data import cells
+from ids_fs.data.cells import Column
 from ids_fs.data.reading.names import name_key
 from ids_fs.data.schema.kinds import ADDRESS, Values
 from ids_fs.data.schema.learning import Learned

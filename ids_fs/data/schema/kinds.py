@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from ids_fs.arrays import Floats, Ints, Mask
-from ids_fs.data.reading import cells
-from ids_fs.data.reading.cells import Arrow, Column
+from ids_fs.data import cells
+from ids_fs.data.cells import Arrow, Column
 from ids_fs.data.schema.formats import Kind
 
 MOST_CATEGORIES = 300

@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ids_fs.arrays import Ints, Mask
-from ids_fs.data.reading import cells
-from ids_fs.data.reading.cells import Arrow, Column
+from ids_fs.data import cells
+from ids_fs.data.cells import Arrow, Column
 from ids_fs.data.reading.limits import MOST_CLASSES
 from ids_fs.data.reading.names import listing, name_key
 from ids_fs.data.schema.classes import BENIGN_WORDS

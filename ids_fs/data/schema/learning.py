@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from ids_fs.data.reading import cells, decimals
-from ids_fs.data.reading.cells import Arrow, Column
+from ids_fs.data import cells
+from ids_fs.data.cells import Arrow, Column, decimals
 from ids_fs.data.reading.names import name_key
 from ids_fs.data.schema import times
 from ids_fs.data.schema.formats import ColumnFormat, Kind

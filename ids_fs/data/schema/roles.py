@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from ids_fs.data.reading import cells
-from ids_fs.data.reading.cells import Column
+from ids_fs.data import cells
+from ids_fs.data.cells import Column
+from ids_fs.data.cells.threads import map_columns
 from ids_fs.data.reading.table import Table
 from ids_fs.data.schema import identifiers
 from ids_fs.data.schema.formats import ColumnFormat, Kind
@@ -20,7 +21,6 @@ from ids_fs.data.schema.learning import Learned, learn
 from ids_fs.data.schema.profile import Profile, Role
 from ids_fs.data.schema.times import as_seconds
 from ids_fs.data.schema.vocabulary import Term, Vocabulary
-from ids_fs.data.threads import map_columns
 
 IDENTIFIERS: tuple[Role, ...] = ("address", "port", "time", "id", "row_number")
 _KINDS: dict[Role, Kind] = {

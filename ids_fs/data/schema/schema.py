@@ -4,25 +4,21 @@ Every flow after training goes through `Schema.read`, whichever way it comes in.
 """
 
 import logging
-from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 
 from ids_fs.arrays import Floats
-from ids_fs.data.reading import cells, decimals, nested
-from ids_fs.data.reading.cells import Arrow, Column
+from ids_fs.data import cells
+from ids_fs.data.cells import Arrow, Column, decimals, nested
 from ids_fs.data.reading.names import listing, match_names, numbered_columns, unique_names
-from ids_fs.data.schema.formats import ColumnFormat, Unreadable
+from ids_fs.data.schema.formats import ColumnFormat
+from ids_fs.data.schema.unreadable import Unreadable, account_for
 from ids_fs.errors import InputError
 
 logger = logging.getLogger(__name__)
-
-MOST_UNREADABLE = 0.5
-"""A column is refused once this share of its filled cells cannot be read."""
 
 
 @dataclass(frozen=True)
@@ -151,44 +147,6 @@ class Schema:
                     f"{other!r} in {where}, which changes numbers such as {number!r}. Write the "
                     "numbers as they were in training."
                 )
-
-
-class CellTally:
-    """Accounts for the unreadable cells of several pieces as if they were one table."""
-
-    def __init__(self) -> None:
-        self.unread: dict[str, Unreadable] = {}
-        self._filled = Counter[str]()
-
-    def add(self, columns: Mapping[str, Any], unread: Mapping[str, Unreadable]) -> None:
-        """Count what `Schema.convert` gave, or refuse it and count nothing."""
-        filled = self._filled.copy()
-        for name, column in columns.items():
-            if isinstance(column, np.ndarray):
-                filled[name] += unread[name].filled if name in unread else (~np.isnan(column)).sum()
-        totals = {}
-        for name, found in {**self.unread, **unread}.items():
-            count = sum(part[name].cells for part in (self.unread, unread) if name in part)
-            totals[name] = Unreadable(count, filled[name], found.example)
-        account_for(totals, "the flows")
-        self.unread, self._filled = totals, filled
-
-    def notes(self) -> list[str]:
-        return account_for(self.unread, "the flows")
-
-
-def account_for(unread: Mapping[str, Unreadable], where: str) -> list[str]:
-    """A note on each column with a few unreadable cells. One with many is refused."""
-    if refused := [
-        f"{name!r} ({found.cells:,} of {found.filled:,} cells, such as {found.example[:40]!r})"
-        for name, found in unread.items()
-        if found.cells >= MOST_UNREADABLE * found.filled
-    ]:
-        raise InputError(
-            f"These columns of {where} should hold numbers or dates, and cannot be read: "
-            f"{', '.join(refused[:12])}. Write them without units or other text."
-        )
-    return [found.note(name, where) for name, found in unread.items()]
 
 
 def named(

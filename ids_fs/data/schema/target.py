@@ -10,8 +10,8 @@ import pandas as pd
 from ids_fs.arrays import Mask
 from ids_fs.config import DataOptions
 from ids_fs.config.base import did_you_mean
-from ids_fs.data.reading import cells
-from ids_fs.data.reading.cells import Column
+from ids_fs.data import cells
+from ids_fs.data.cells import Column
 from ids_fs.data.reading.limits import MOST_CLASSES
 from ids_fs.data.reading.names import listing, match_names, name_key, rejoin
 from ids_fs.data.reading.table import Table
@@ -195,27 +195,6 @@ def benign_classes(
             )
         benign += found
     return list(dict.fromkeys(benign))
-
-
-def check_profile_labels(profile: Profile, labels: Labels, options: DataOptions) -> None:
-    """A misspelt label in a user's profile would stay a class of its own, or count as an attack."""
-    for name in () if options.benign else profile.benign:
-        if not classes.fitting(name, labels.names):
-            raise InputError(
-                f"The profile {profile.name} calls {name!r} benign, which is not among the "
-                f"classes: {listing(labels.names)}. Correct it."
-            )
-    if profile.blank_label and not labels.blank:
-        raise InputError(
-            f"The profile {profile.name} has a blank_label, but no label is blank. Remove it."
-        )
-    written = [*labels.written, *filter(None, [profile.blank_label])]
-    for entry in (e for name, listed in profile.classes.items() for e in listed or [name]):
-        if not classes.fitting(entry, written):
-            raise InputError(
-                f"The classes of the profile {profile.name} list {entry!r}, which matches no "
-                f"label: {listing(written)}. Correct or remove it.{did_you_mean(entry, written)}"
-            )
 
 
 def as_binary(subclasses: pd.Categorical, benign: Sequence[str]) -> pd.Categorical:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from ids_fs.arrays import Floats
-from ids_fs.data.reading import cells
-from ids_fs.data.reading.cells import Arrow, Column
+from ids_fs.data import cells
+from ids_fs.data.cells import Arrow, Column
 from ids_fs.errors import InputError
 
 _DAY_AND_MONTH = r"^(\d{1,2})[/.-](\d{1,2})[/.-](\d{4}|\d{2})\b"

@@ -9,10 +9,10 @@ from scipy.sparse.csgraph import connected_components
 
 from ids_fs.arrays import Floats, Ints
 from ids_fs.copies import Hashes, hash_rows, number_rows
+from ids_fs.data import cells
+from ids_fs.data.cells import Column
+from ids_fs.data.cells.threads import map_columns
 from ids_fs.data.dataset import Dataset
-from ids_fs.data.reading import cells
-from ids_fs.data.reading.cells import Column
-from ids_fs.data.threads import map_columns
 
 _SHARES = 2
 

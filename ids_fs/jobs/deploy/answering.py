@@ -11,13 +11,12 @@ import pyarrow as pa
 
 from ids_fs.arrays import Ints
 from ids_fs.config.base import did_you_mean
+from ids_fs.data import cells
+from ids_fs.data.cells import Arrow
 from ids_fs.data.flows import as_flows, conform
-from ids_fs.data.reading import cells
-from ids_fs.data.reading.cells import Arrow
 from ids_fs.data.reading.names import listing, match_names, unique_names
-from ids_fs.data.reading.read import empty_rows
-from ids_fs.data.reading.table import Table
-from ids_fs.data.schema.schema import CellTally
+from ids_fs.data.reading.table import Table, empty_rows
+from ids_fs.data.schema.unreadable import CellTally
 from ids_fs.detector import drift
 from ids_fs.detector.estimator import Detector
 from ids_fs.errors import InputError

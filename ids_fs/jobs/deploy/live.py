@@ -8,6 +8,7 @@ from typing import IO
 import pyarrow as pa
 
 from ids_fs.data import stream
+from ids_fs.data.reading.arrivals import arrivals
 from ids_fs.errors import InputError
 from ids_fs.jobs.deploy.answering import Answerer
 
@@ -29,7 +30,7 @@ class LiveAnswerer:
 
     def answers(self, source: IO[bytes]) -> Iterator[pa.Table]:
         answerer, window_start = self._answerer, monotonic()
-        for text in stream.arrivals(source):
+        for text in arrivals(source):
             for lines in self._sorter.sort(text):
                 if lines.layout and lines.layout.header:
                     answerer.find_passed(lines.layout.header, stream.NAME, required=True)

@@ -15,8 +15,7 @@ from click.testing import CliRunner
 
 import ids_fs
 from ids_fs.cli.main import main
-from ids_fs.data import stream
-from ids_fs.data.reading import pieces
+from ids_fs.data.reading import arrivals, pieces
 from ids_fs.jobs.deploy import live
 from tests.commands import invoke, started
 from tests.jobs.deploy.zeek_logs import FEATURES, as_csv, as_json, as_log, conn_flows
@@ -62,7 +61,7 @@ def test_every_door_gives_the_same_answers(model, write, tmp_path, monkeypatch):
     file.write_bytes(gzip.compress(text.encode()))
     assert_answers(ids_fs.predict(model.id, file), model.expected)
     monkeypatch.setattr(pieces, "PIECE_BYTES", 5000)
-    monkeypatch.setattr(stream, "_READ_BYTES", 97)
+    monkeypatch.setattr(arrivals, "_READ_BYTES", 97)
     in_pieces = invoke("predict", model.id, file, "--pass", "uid")
     for found in (table(in_pieces), table(piped(model, text, "--pass", "uid"))):
         assert_answers(found, model.expected)
@@ -133,7 +132,7 @@ def test_a_stray_cell_counts_as_missing_in_whatever_piece(model, tmp_path, monke
     (tmp_path / "flows.csv").write_text(as_csv(flows))
     expected = ids_fs.predict(model.id, flows)
     monkeypatch.setattr(pieces, "PIECE_BYTES", 3000)
-    monkeypatch.setattr(stream, "_READ_BYTES", 64)
+    monkeypatch.setattr(arrivals, "_READ_BYTES", 64)
     for result in (
         invoke("predict", model.id, tmp_path / "flows.csv"),
         piped(model, as_csv(flows)),
@@ -175,7 +174,7 @@ def test_alerts_are_the_flows_not_called_benign_and_passed_text_stays_text(model
 def test_flows_that_drift_far_are_warned_of_once(model, monkeypatch):
     monkeypatch.setattr(live, "WINDOW_SECONDS", 0)
     monkeypatch.setattr(live, "WINDOW_FLOWS", 100)
-    monkeypatch.setattr(stream, "_READ_BYTES", 200)
+    monkeypatch.setattr(arrivals, "_READ_BYTES", 200)
     far = as_log(model.flows.assign(orig_pkts=5000))
     warnings = piped(model, as_log(model.flows) + far + far).stderr
     assert (warnings.count("drifted far"), "orig_pkts" in warnings) == (1, True)

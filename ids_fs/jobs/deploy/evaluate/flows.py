@@ -11,17 +11,16 @@ from ids_fs.arrays import Floats
 from ids_fs.config import DataOptions
 from ids_fs.config.base import digest_of
 from ids_fs.config.data import stored_copy
-from ids_fs.data import identity, sources
+from ids_fs.data import cells, identity, sources
 from ids_fs.data.dataset import Dataset, DataSummary
 from ids_fs.data.flows import as_flows, conform, layouts_of
-from ids_fs.data.reading import cells
 from ids_fs.data.reading.files import passed_over
-from ids_fs.data.reading.read import prepare_for_learning, read
-from ids_fs.data.reading.table import Table
+from ids_fs.data.reading.read import read
+from ids_fs.data.reading.table import Table, prepare_for_learning
 from ids_fs.data.schema.formats import ColumnFormat
 from ids_fs.data.schema.identifiers import counts_rows
 from ids_fs.data.schema.profile import Profile, builtin_profiles, find_profile
-from ids_fs.data.schema.schema import account_for
+from ids_fs.data.schema.unreadable import account_for
 from ids_fs.data.splits.records import row_ids
 from ids_fs.detector.estimator import Detector
 from ids_fs.jobs.deploy.evaluate.labels import Truth, find_label, take_truth

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ids_fs.config import DataOptions
-from ids_fs.data.reading import cells
+from ids_fs.data import cells
 from ids_fs.data.reading.table import Table
 from ids_fs.data.schema import classes, target
 from ids_fs.data.schema.labels import has_label_name

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ids_fs.data.cells import BLANKS
 from ids_fs.data.encoding import LARGEST
-from ids_fs.data.reading.cells import BLANKS
 from ids_fs.detector.estimator import Detector
 from ids_fs.jobs.deploy.export import c_tables
 from ids_fs.jobs.deploy.export.columns import NO_ANSWER, InputColumn, combining_marks, folds_into

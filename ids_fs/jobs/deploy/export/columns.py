@@ -13,8 +13,8 @@ from functools import cache
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ids_fs.data import cells
 from ids_fs.data.encoding import FlowEncoder
-from ids_fs.data.reading import cells
 from ids_fs.data.schema.formats import FALSE, TRUE, ColumnFormat
 from ids_fs.errors import InputError
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from onnx.numpy_helper import from_array
 
+from ids_fs.data.cells import BLANKS
 from ids_fs.data.encoding import LARGEST
-from ids_fs.data.reading.cells import BLANKS
 from ids_fs.jobs.deploy.export.columns import InputColumn, combining_marks, folds_into
 from ids_fs.jobs.deploy.export.onnx_graph import Graph
 

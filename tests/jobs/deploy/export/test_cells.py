@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from sklearn.tree import DecisionTreeClassifier
 
 from ids_fs import Detector, FlowEncoder
-from ids_fs.data.reading.cells import BLANKS
+from ids_fs.data.cells import BLANKS
 from ids_fs.data.schema.formats import ColumnFormat
 from ids_fs.data.schema.schema import Schema
 from ids_fs.detector.decision import Decision

@@ -3,7 +3,7 @@
 import pandas as pd
 import pyarrow as pa
 
-from ids_fs.data.reading.cells import to_arrow
+from ids_fs.data.cells import to_arrow
 
 
 def flatten(table: pa.Table) -> pa.Table:

@@ -9,8 +9,8 @@ from collections.abc import Iterable
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ids_fs.data.reading import cells
-from ids_fs.data.reading.cells import Arrow
+from ids_fs.data import cells
+from ids_fs.data.cells import Arrow
 
 CUSTOMARY = {",": ".", ";": ","}
 """The decimal mark that usually goes with a separator."""

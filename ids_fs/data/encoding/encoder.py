@@ -1,74 +1,32 @@
-"""Raw flow columns to a matrix of numbers. Stored models carry this module and its imports."""
+"""The encoder: a schema, and a rule for each of its columns."""
 
-from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from itertools import compress
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from ids_fs.arrays import Floats, Ints, Mask
+from ids_fs.arrays import Mask
 from ids_fs.data.dataset import Dataset, Missing
-from ids_fs.data.reading import cells
-from ids_fs.data.reading.cells import Column
+from ids_fs.data.encoding.fitting import fit_rule
+from ids_fs.data.encoding.rules import Rule
 from ids_fs.data.reading.names import unique_names
-from ids_fs.data.schema.formats import ColumnFormat, Kind
-from ids_fs.data.schema.kinds import is_private
+from ids_fs.data.schema.formats import Kind
 from ids_fs.data.schema.learning import learn_schema
 from ids_fs.data.schema.schema import Schema
 from ids_fs.errors import InputError
 from ids_fs.features import FeatureNames, with_names
-
-MOST_LEVELS = 100
-MOST_MISSING = 0.4
-LARGEST = 1e30
-"""Numbers are clipped to this size, at which float32 can still add them up."""
-_EXACT = 2**24
-"""Up to this size, float32 holds every whole number."""
-_CONSTANT = "constant in the training rows"
-_BLANK = ""
-"""The key of the level that blank cells belong to."""
-
-
-@dataclass(frozen=True)
-class Rule:
-    """How one column, as the schema has read it, becomes features."""
-
-    column: str
-    kind: Kind
-    names: tuple[str, ...]
-    fill: float = 0.0
-    levels: tuple[str, ...] = ()
-    offset: float = 0.0
-    """Taken from each number, so that float32 can tell large ones apart."""
-    none_not_blank: bool = False
-    """Whether the training rows had no blank, but had `None`, which pandas reads as one."""
-
-    def write(self, column: Any, form: ColumnFormat, out: Floats) -> None:
-        """Fill `out`, which is zero and has one row for each feature."""
-        if self.kind == "category":
-            if self.none_not_blank and "none" in self.levels and not form.optional:
-                _refuse_lost_none(self.column, column)
-            positions = _level_positions(column, self.levels, form)
-            rows = np.flatnonzero(positions >= 0)
-            out[positions[rows], rows] = 1
-        elif self.kind == "presence":
-            out[0] = form.present(column)
-        else:
-            (column - self.offset if self.offset else column).clip(-LARGEST, LARGEST, out=out[0])
-            np.copyto(out[0], self.fill, where=np.isnan(out[0]))
 
 
 class FlowEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """Impute numbers, one-hot encode categories and reduce free text to a presence flag.
 
     A blank is a level of its own. A level that `fit` did not see, or that is not among a
-    column's `MOST_LEVELS` commonest, is zero in all of the column's features.
+    column's 100 commonest, is zero in all of the column's features.
 
     `fit` also fixes how each column's cells are read, so a flow gets the same features alone and
     among any others. `transform` refuses a numeric column of which half the cells or more cannot
@@ -141,7 +99,7 @@ class FlowEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         self.dropped_: dict[str, str] = {}
         rules = []
         for name, form in schema.columns.items():
-            outcome = self._fit_column(name, columns[name], form)
+            outcome = fit_rule(name, columns[name], form, self.missing, name in self.keep)
             if isinstance(outcome, str):
                 self.dropped_[name] = outcome
             else:
@@ -234,27 +192,6 @@ class FlowEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         encoder.rules_, encoder.schema_, encoder.dropped_ = rules, schema, dict(dropped)
         return encoder
 
-    def _fit_column(self, name: str, column: Any, form: ColumnFormat) -> Rule | str:
-        """A column's rule, or the reason why it has none."""
-        if form.kind == "category":
-            return _fit_levels(name, column, form, name in self.keep) or _CONSTANT
-        if form.kind == "presence":
-            present = form.present(column)
-            return Rule(name, form.kind, (name,)) if 0 < present.mean() < 1 else _CONSTANT
-        blank_is_zero = "zero" in (self.missing, form.absent)
-        return _fit_numbers(name, column, form.kind, blank_is_zero, name in self.keep)
-
-
-def offset_of(numbers: Floats) -> float:
-    """What to take from large numbers that float32 would merge, such as 32 flags; mostly zero."""
-    sample = numbers[:: len(numbers) // 2000 + 1]
-    large = np.abs(sample) > _EXACT
-    if not large.any():
-        return 0.0
-    values = np.unique(sample[np.abs(sample) < LARGEST])
-    merged = values[1:][np.diff(values.astype(np.float32)) == 0]
-    return float(merged[len(merged) // 2]) if 4 * len(merged) >= len(values) > 0 else 0.0
-
 
 def _with_schema(state: Mapping[str, Any]) -> dict[str, Any]:
     """The state of an encoder of 0.1.0, which stored no schema and no decimal mark."""
@@ -264,72 +201,3 @@ def _with_schema(state: Mapping[str, Any]) -> dict[str, Any]:
         for rule in rules
     }
     return {**state, "columns": rules, "schema": {"columns": formats, "separator": None}}
-
-
-def _fit_numbers(
-    name: str, column: Floats, kind: Kind, blank_is_zero: bool, kept: bool
-) -> Rule | str:
-    offset = offset_of(column)
-    numbers = (column - offset if offset else column).clip(-LARGEST, LARGEST).astype(np.float32)
-    known = numbers[~np.isnan(numbers)]
-    missing = 1 - len(known) / max(len(numbers), 1)
-    if missing > MOST_MISSING + 1e-12 and not (blank_is_zero or kept):
-        return f"{missing:.0%} missing in the training rows"
-    if not len(known):
-        return _CONSTANT
-    fill = 0.0 - offset if blank_is_zero else _median(known)
-    if known.min() == known.max() and (not missing or fill == known[0]):
-        return _CONSTANT
-    return Rule(name, kind, (name,), fill, offset=offset)
-
-
-def _median(numbers: Floats) -> float:
-    # On counters, with their many ties, sorting is several times faster than `np.median`.
-    ordered = np.sort(numbers)
-    return float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
-
-
-def _fit_levels(
-    name: str, column: Column, form: ColumnFormat, private_allowed: bool
-) -> Rule | None:
-    codes, texts = form.distinct(column)
-    blanks, *counts = cells.count(codes, len(texts)).tolist()
-    keys = cells.interpret(texts)[0].fill_null(_BLANK)
-    spellings = cells.tidy(texts).fill_null(_BLANK).to_pylist()
-    totals, labels = Counter({_BLANK: blanks}), {_BLANK: "missing"}
-    for count, key, spelling in sorted(zip(counts, keys.to_pylist(), spellings, strict=True))[::-1]:
-        totals[key] += count
-        labels.setdefault(key, spelling)
-    if len(+totals) < 2:
-        return None
-    private = () if private_allowed else keys.filter(is_private(keys)).to_pylist()
-    commonest = sorted(set(+totals) - set(private), key=lambda key: (-totals[key], key))
-    levels = tuple(sorted(commonest[:MOST_LEVELS]))
-    names = tuple(f"{name}_{labels[level]}" for level in levels)
-    none_not_blank = "None" in spellings and not totals[_BLANK]
-    rule = Rule(name, "category", names, levels=levels, none_not_blank=none_not_blank)
-    return rule if levels else None
-
-
-def _refuse_lost_none(name: str, column: Column) -> None:
-    """Columns that were read here are categorical or Arrow's, and their blanks are real."""
-    if not isinstance(column.dtype, pd.CategoricalDtype | pd.ArrowDtype) and column.isna().any():
-        raise InputError(
-            f"In the training data {name!r} has the value 'None' and no blank, so these blanks may "
-            "be that value. In pandas, read the file with keep_default_na=False, and give a real "
-            "blank as empty text."
-        )
-
-
-def _level_positions(column: Column, levels: tuple[str, ...], form: ColumnFormat) -> Ints:
-    """Each cell's position among the levels, or -1."""
-    codes, texts = cells.distinct(column)
-    position = {level: i for i, level in enumerate(levels)}
-    # Most cells are a level's key but for their letter case, and need no interpreting.
-    needs_respelling = form.case_sensitive or form.base == 16 or form.decimal == ","
-    keys = pc.utf8_lower(form.respell(texts) if needs_respelling else texts).to_pylist()
-    if any(key not in position and key != "-" for key in keys):
-        keys = cells.interpret(form.respell(texts))[0].to_pylist()
-    found = [position.get(_BLANK if key in (None, "-") else key, -1) for key in keys]
-    positions: Ints = cells.spread(np.array(found, np.int8), codes, position.get(_BLANK, -1))
-    return positions

@@ -1,0 +1,117 @@
+"""Make a table of what was parsed: name its columns, and leave out the rows that are no flows."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from ids_fs.data import cells
+from ids_fs.data.reading import headers
+from ids_fs.data.reading.files import Origin
+from ids_fs.data.reading.names import numbered_columns, unique_names
+from ids_fs.data.reading.parsing.parsed import Parsed
+from ids_fs.data.reading.table import Table
+from ids_fs.data.schema.profile import builtin_profiles
+from ids_fs.errors import InputError
+
+_MOST_BROKEN = 0.05
+_TOTAL = re.compile(r" *(grand )?(totals?|sum):? *", re.IGNORECASE)
+
+
+def as_table(
+    origin: Origin | None, parsed: Parsed, layouts: Sequence[Sequence[str]], every_row: bool
+) -> Table:
+    """Give parsed columns their names, which `parsed.header` holds afterwards."""
+    if not parsed.columns:
+        raise InputError(f"{parsed.name} is empty. Give a file of flows.")
+    if len(parsed.columns) < 2 and not every_row:
+        raise InputError(
+            f"{parsed.name} is not a table of several columns. Give the flows' features beside "
+            "their labels, parted by commas, semicolons or tabs."
+        )
+    given = parsed.header or headers.header_among_rows(parsed.columns)
+    header = given or _borrow_header(parsed, layouts, every_row)
+    parsed.header = header = cells.tidy(pa.array(header, pa.string())).to_pylist()
+    headers.refuse_other_header(parsed.name, header, parsed.columns)
+    repeats = headers.repeats_header(header, parsed.columns)
+    # A broken row is a flow, and keeps its place. A repeated header is none.
+    rows = np.arange(len(parsed))
+    positions = rows + np.searchsorted(parsed.broken_at, rows, "right") - np.cumsum(repeats)
+    names = unique_names(name or f"Unnamed: {i}" for i, name in enumerate(header))
+    table = Table(
+        name=parsed.name,
+        columns={
+            name: column
+            for name, written, column in zip(names, header, parsed.columns, strict=True)
+            if written or not cells.raw_blanks(column).all()
+        },
+        positions=positions,
+        flows=len(rows) + len(parsed.broken_at) - int(repeats.sum()),
+        origin=origin,
+        separator=parsed.separator,
+        decimal=parsed.decimal,
+        omits_unset=parsed.omits_unset,
+        has_header=bool(given),
+    )
+    _account_for_broken(parsed, table, allowed=0 if every_row else max(3, _MOST_BROKEN * len(rows)))
+    table.leave_out(repeats, "that repeat the header")
+    if parsed.separator and _ends_in_total(table):
+        table.leave_out(np.arange(len(table)) == len(table) - 1, "of totals")
+        table.flows -= 1
+    if header == numbered_columns(len(header)) and not given:
+        table.notes.append(f"{table.name} has no header: its columns are column_1 to {header[-1]}.")
+    if parsed.ends_mid_line and not every_row and _last_word_is_cut(table):
+        table.leave_out(np.arange(len(table)) == len(table) - 1, "cut short in the last cell")
+    return table
+
+
+def _ends_in_total(table: Table) -> bool:
+    """Whether the last row is a spreadsheet's sum: it starts with `Total`, as no other does."""
+    if len(table) < 3 or not table.columns:
+        return False
+    first = next(iter(table.columns.values()))
+    last = str(first[-1].as_py())
+    return bool(_TOTAL.fullmatch(last)) and cells.matches(first, f"^{last}$").sum() == 1
+
+
+def _last_word_is_cut(table: Table) -> bool:
+    """Whether the last cell occurs nowhere else, and is the start of another."""
+    *_, raw = table.columns.values()
+    if cells.plain_numbers(raw) is not None:
+        return False
+    column = cells.clean(*cells.distinct(raw))
+    if not cells.is_text(column) or (column == column.iloc[-1]).sum() != 1:
+        return False
+    return bool(column.cat.categories.str.startswith(column.iloc[-1]).sum() > 1)
+
+
+def _account_for_broken(parsed: Parsed, table: Table, allowed: float) -> None:
+    width = len(parsed.columns)
+    if len(parsed.broken) > allowed:
+        raise InputError(
+            f"{len(parsed.broken):,} line(s) of {parsed.name} do not have {width} cells, such as "
+            f"{parsed.broken[0][:60]!r}. Mend or remove them; look for a stray quote or separator."
+        )
+    table.note_left_out(len(parsed.broken), f"cut short or otherwise without {width} cells")
+
+
+def _borrow_header(parsed: Parsed, layouts: Sequence[Sequence[str]], every_row: bool) -> list[str]:
+    """Names for a table that has none: a layout's, a known dataset's, or else numbers."""
+    columns = parsed.columns
+    # Each line may end in a separator.
+    trailing = len(columns) > 1 and columns[-1].null_count == len(parsed)
+    filled = columns[:-1] if trailing else columns
+    whole, shorter = ([n for n in layouts if len(n) == len(part)] for part in (columns, filled))
+    if every_row and trailing and whole and shorter and list(whole[0][:-1]) != list(shorter[0]):
+        raise InputError(
+            f"{parsed.name} has no header and its lines end in a separator, so it is unclear "
+            "whether it has the label. Add a header."
+        )
+    names = (
+        next(iter(whole + shorter), None)
+        or headers.known_header(filled, builtin_profiles().values())
+        or numbered_columns(len(filled))
+    )
+    del columns[len(names) :]
+    return list(names)
