@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ids_fs import Detector, RunConfig
-from ids_fs.detector.decision_fitting import DECISION_FOLDS, out_of_fold
+from ids_fs.detector.decision.fitting import DECISION_FOLDS, out_of_fold
 from ids_fs.detector.inputs import labelled_rows
 from ids_fs.detector.remedies import Recipe
 

@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ids_fs.arrays import Floats, Ints
 from ids_fs.data.encoding import FlowEncoder
 from ids_fs.data.single_flow import SingleFlowEncoder
-from ids_fs.detector.decision import Decision
+from ids_fs.detector.decision.rule import Decision
 from ids_fs.detector.prediction import Estimator, own_answers, probabilities
 from ids_fs.progress import Progress, silent
 from ids_fs.references import file_modules, short_name
@@ -168,7 +168,7 @@ class Detector(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> Self:
         """The part of `fit` that follows reading and encoding, where a run starts."""
         from ids_fs.detector.checks import too_large
-        from ids_fs.detector.decision_fitting import check_false_alarm_budget
+        from ids_fs.detector.decision.fitting import check_false_alarm_budget
         from ids_fs.detector.selection import choices
         from ids_fs.detector.storage import stored_bytes
 
@@ -185,7 +185,7 @@ class Detector(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         self, recipe: "Recipe", training: "TrainingSet", progress: Progress = silent
     ) -> Self:
         """The part of `fit` that follows selection, on the chosen features."""
-        from ids_fs.detector.decision_fitting import fit_with_decision
+        from ids_fs.detector.decision.fitting import fit_with_decision
         from ids_fs.detector.drift import summarise
 
         stage, start = f"Fitting {short_name(recipe.config.classifier)}", perf_counter()

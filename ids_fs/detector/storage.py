@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from ids_fs.data.encoding import FlowEncoder
-from ids_fs.detector.decision import Decision
+from ids_fs.detector.decision.rule import Decision
 from ids_fs.detector.estimator import Detector
 from ids_fs.detector.prediction import Estimator
 from ids_fs.errors import InputError

@@ -9,7 +9,7 @@ from ids_fs.config import RunConfig
 from ids_fs.data import splits
 from ids_fs.data.dataset import Dataset
 from ids_fs.detector.checks import check_methods, check_names
-from ids_fs.detector.decision_fitting import check_false_alarm_budget
+from ids_fs.detector.decision.fitting import check_false_alarm_budget
 from ids_fs.detector.estimator import Detector
 from ids_fs.detector.rescoring import training_scores
 from ids_fs.detector.selection import choices

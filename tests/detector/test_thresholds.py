@@ -4,7 +4,7 @@ from scipy.special import softmax
 from sklearn.metrics import f1_score, recall_score
 
 from ids_fs.data.loading import load_dataset
-from ids_fs.detector import decision_fitting, thresholds
+from ids_fs.detector.decision import fitting, thresholds
 from ids_fs.detector.remedies import Recipe
 from ids_fs.detector.training import TrainingSet
 from ids_fs.stats.metrics import steering_classes
@@ -29,7 +29,7 @@ def tune_weights(probabilities, y, recall_weight, seed, false_alarm_weight=0):
 def out_of_fold(config, counts, gap, folds):
     dataset = load_dataset(flows(dict(zip("abc", counts, strict=False)), gap), target="label")
     training = TrainingSet.of(dataset, np.arange(sum(counts)), config)
-    probabilities, rows = decision_fitting.out_of_fold(Recipe(config), training, folds)
+    probabilities, rows = fitting.out_of_fold(Recipe(config), training, folds)
     return probabilities, training.y[rows]
 
 

@@ -17,7 +17,7 @@ from ids_fs.detector.auto.judge import Contender, Judge
 from ids_fs.detector.auto.recipes import recipes
 from ids_fs.detector.auto.subsets import propose
 from ids_fs.detector.checks import too_large
-from ids_fs.detector.decision_fitting import DECISION_FOLDS, scorable_folds
+from ids_fs.detector.decision.fitting import DECISION_FOLDS, scorable_folds
 from ids_fs.detector.methods import fitting
 from ids_fs.detector.remedies import Recipe
 from ids_fs.detector.subset import Subset, subset_of

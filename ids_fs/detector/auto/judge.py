@@ -15,8 +15,8 @@ from sklearn.preprocessing import normalize
 
 from ids_fs.arrays import Floats, Fold, Ints, Mask
 from ids_fs.config import RunConfig
-from ids_fs.detector.decision import Decision
-from ids_fs.detector.decision_fitting import objective_of
+from ids_fs.detector.decision.fitting import objective_of
+from ids_fs.detector.decision.rule import Decision
 from ids_fs.detector.remedies import Recipe, fit_recipe
 from ids_fs.detector.storage import classifier_bytes
 from ids_fs.detector.training import TrainingSet

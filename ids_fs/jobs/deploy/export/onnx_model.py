@@ -13,7 +13,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from ids_fs.arrays import Floats
 from ids_fs.data.reading.names import unique_names
-from ids_fs.detector.decision import Decision
+from ids_fs.detector.decision.rule import Decision
 from ids_fs.detector.estimator import Detector
 from ids_fs.detector.prediction import Estimator
 from ids_fs.errors import InputError

@@ -12,7 +12,7 @@ from lightgbm import LGBMClassifier
 from sklearn.ensemble import RandomForestClassifier
 
 import ids_fs
-from ids_fs.detector.decision import Decision
+from ids_fs.detector.decision.rule import Decision
 from ids_fs.registry import CLASSIFIERS
 from tests.jobs.deploy.export.programs import (
     AARCH64,

@@ -16,7 +16,7 @@ from ids_fs import Detector, FlowEncoder
 from ids_fs.data.cells import BLANKS
 from ids_fs.data.schema.formats import ColumnFormat
 from ids_fs.data.schema.schema import Schema
-from ids_fs.detector.decision import Decision
+from ids_fs.detector.decision.rule import Decision
 from ids_fs.jobs.deploy.export.c_source import c_files
 from ids_fs.jobs.deploy.export.columns import input_columns
 from ids_fs.jobs.deploy.export.onnx_encoding import add_encoder

@@ -9,10 +9,10 @@ import numpy as np
 
 from ids_fs.arrays import Floats, Fold, Ints
 from ids_fs.config import RunConfig
-from ids_fs.detector.decision import Decision
+from ids_fs.detector.decision.rule import Decision
+from ids_fs.detector.decision.thresholds import DecisionObjective, anneal_weights, tune_weights
 from ids_fs.detector.methods import fitting
 from ids_fs.detector.remedies import FittedClassifier, Recipe, fit_recipe
-from ids_fs.detector.thresholds import DecisionObjective, anneal_weights, tune_weights
 from ids_fs.detector.training import TrainingSet
 from ids_fs.errors import InputError
 from ids_fs.registry import AUTO, CLASSIFIERS
