@@ -92,7 +92,7 @@ def bootstrap_test(
     if not round(np.sqrt(variance), DECIMALS) and not np.allclose(mean_a, mean_b, rtol=0):
         # They differ, but on no row that this score counts: few rows must not prove them equal.
         variance = _one_row_effect(mean_a, score) ** 2
-    bias = round(float(replicates.mean()) - difference, DECIMALS) / _VISIBLE_BIAS
+    bias = _bias(replicates, difference)
     return estimate(difference, Noise(variance), seed_noise(of_a, of_b, paired=paired_seeds), bias)
 
 
@@ -101,8 +101,12 @@ def bootstrap_score(runs: Resampled, score: MetricFunction) -> Estimate:
     observed, replicates = score(runs.observed), runs.replicates[score]
     mean, count = float(observed.mean()), len(observed)
     seeds = [Noise(float(observed.var(ddof=1)) / count, count - 1)] if count > 1 else []
-    bias = round(float(replicates.mean()) - mean, DECIMALS) / _VISIBLE_BIAS
+    bias = _bias(replicates, mean)
     return estimate(mean, Noise(float(replicates.var(ddof=1))), seeds, bias)
+
+
+def _bias(replicates: Floats, observed: float) -> float:
+    return float(round(float(replicates.mean()) - observed, DECIMALS) / _VISIBLE_BIAS)
 
 
 def _swap_variance(a: Resampled, b: Resampled, score: MetricFunction) -> float:

@@ -93,14 +93,12 @@ def mcc(confusion: Counts) -> Floats:
 
 def false_alarm_rate(confusion: Counts, benign: Mask) -> Floats:
     """The share of benign rows that are called an attack."""
-    rows = confusion[..., benign, :]
-    return _ratio(rows[..., ~benign].sum((-2, -1)), rows.sum((-2, -1)))
+    return _alerting_share(confusion[..., benign, :], benign)
 
 
 def detection_rate(confusion: Counts, benign: Mask) -> Floats:
     """The share of attacks that raise an alert, under any name."""
-    rows = confusion[..., ~benign, :]
-    return _ratio(rows[..., ~benign].sum((-2, -1)), rows.sum((-2, -1)))
+    return _alerting_share(confusion[..., ~benign, :], benign)
 
 
 def worst_class_recall_10(confusion: Counts) -> Floats:
@@ -158,6 +156,10 @@ def wilson_interval(share: Floats, n_rows: Floats) -> tuple[Floats, Floats]:
     reach = np.sqrt(z_squared * (n_rows * share * (1 - share) + z_squared / 4))
     reach /= n_rows + z_squared
     return np.clip(centre - reach, 0, share), np.clip(centre + reach, share, 1)
+
+
+def _alerting_share(rows: Counts, benign: Mask) -> Floats:
+    return _ratio(rows[..., ~benign].sum((-2, -1)), rows.sum((-2, -1)))
 
 
 def _hits(confusion: Counts) -> Counts:

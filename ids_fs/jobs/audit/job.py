@@ -63,8 +63,7 @@ def audit(
     The default split keeps all copies of a record on one side:
 
     >>> import ids_fs
-    >>> from ids_fs.data.demo import make_demo
-    >>> found, run = ids_fs.audit(data=make_demo(rows=2000))
+    >>> found, run = ids_fs.audit(data=ids_fs.make_demo(rows=2000))
     >>> found.metrics["rows"], found.metrics["test_share_with_copy"]
     (2000, 0.0)
     >>> list(found.shortcuts.columns)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ids_fs.config.base import did_you_mean
 from ids_fs.errors import InputError
-from ids_fs.jobs.compare import summaries
+from ids_fs.jobs.compare import per_method
 from ids_fs.jobs.compare.across_datasets import summarise
 from ids_fs.jobs.compare.evidence import Evidence, gather
 from ids_fs.jobs.compare.metrics import DEFAULT_METRICS, by_class_name, stored_key
@@ -106,11 +106,11 @@ def _section(
             f"A class has under {TINY_CLASS_ROWS} test rows a fold, so the t-test's correction "
             "is doubled."
         )
-    scores = summaries.scores_by_unit(evidence)
-    means = summaries.means(scores)
+    scores = per_method.scores_by_unit(evidence)
+    means = per_method.means(scores)
     recalls = means.pivot(index="method", columns="metric", values="mean")
     recalls = recalls.loc[list(evidence.group.methods), list(evidence.classes)]
-    stability, frequency = summaries.stability(evidence)
+    stability, frequency = per_method.stability(evidence)
     return Section(
         title=title,
         group=evidence.group,
@@ -125,9 +125,9 @@ def _section(
         stability=stability,
         frequency=frequency,
         recalls=recalls.rename(columns=evidence.classes),
-        recall_changes=summaries.recall_changes(evidence),
+        recall_changes=per_method.recall_changes(evidence),
         fronts=evidence.fronts,
-        hypervolumes=summaries.hypervolumes(evidence),
+        hypervolumes=per_method.hypervolumes(evidence),
         sizes=scores_by_size(evidence, metrics, resampled.scores),
         notes=tuple(notes),
     )

@@ -109,8 +109,7 @@ def compare(
     Examples
     --------
     >>> import ids_fs
-    >>> from ids_fs.data.demo import make_demo
-    >>> flows = make_demo(rows=1000)  # Synthetic.
+    >>> flows = ids_fs.make_demo(rows=1000)  # Synthetic.
     >>> quick = {"data": flows, "classifier": "decision_tree", "log_model": False}
     >>> runs = [ids_fs.run("all", **quick), ids_fs.run("mi", k=5, **quick)]
     >>> comparison = ids_fs.compare([run.run_id for run in runs], metric="macro_f1")

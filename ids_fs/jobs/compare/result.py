@@ -13,6 +13,11 @@ from ids_fs.tracking import schema
 SKIPPED_COLUMNS = ("run_id", "reason")
 
 
+def marked(name: str, optimistic: bool) -> str:
+    """A method's name as it must be shown."""
+    return f"{name} (optimistic)" if optimistic else name
+
+
 @dataclass(frozen=True, eq=False)
 class Section:
     """Methods that met on the same data, protocol and splits."""
@@ -68,8 +73,7 @@ class Section:
         return frozenset(filter(self.group.optimism, self.group.methods))
 
     def label(self, method: str) -> str:
-        """A method's name as it must be shown."""
-        return f"{method} (optimistic)" if self.group.optimism(method) else method
+        return marked(method, self.group.is_optimistic(method))
 
     def name(self, metric: str) -> str:
         return metric_name(by_class_name(metric, self.classes))
@@ -135,7 +139,7 @@ class Summary:
         return any(section.synthetic for section in self.sections.values())
 
     def label(self, method: str) -> str:
-        return f"{method} (optimistic)" if method in self.optimistic else method
+        return marked(method, method in self.optimistic)
 
     def name(self, metric: str) -> str:
         classes = {key: name for s in self.sections.values() for key, name in s.classes.items()}

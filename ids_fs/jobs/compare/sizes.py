@@ -9,7 +9,7 @@ import pandas as pd
 
 from ids_fs.jobs.compare.evidence import Evidence
 from ids_fs.jobs.compare.metrics import is_held_out
-from ids_fs.stats.significance import Estimate, Noise, estimate
+from ids_fs.stats.significance import Estimate, Noise, estimate, fold_share
 
 COLUMNS = ("series", "method", "n_features", "metric", "mean", "ci_low", "ci_high")
 _SIZE = re.compile(r"(?: · |, ?|: )(?:k|max_features|n_features_to_select)=\d+(?= ·|,|$)")
@@ -43,7 +43,7 @@ def _score(
     folds = scores.xs(name).groupby(["split", "fold"]).mean().to_numpy()
     mean = float(folds.mean())
     if len(folds) > 1:
-        variance = folds.var(ddof=1) * (1 / len(folds) + evidence.overlap)
+        variance = folds.var(ddof=1) * fold_share(len(folds), evidence.overlap)
         interval = estimate(mean, Noise(variance, len(folds) - 1)).interval
     elif (metric, name) in resampled:
         interval = resampled[metric, name].interval

@@ -28,9 +28,8 @@ def ranks_figure(summary: Summary) -> Figure | None:
     tests: list[Any] = summary.tests.head(_MOST_PANELS).to_dict("records")
     if not tests or len(summary.methods) > MOST_METHODS:
         return None
-    labels = list(
-        map(method_labels(summary.methods, summary.optimistic).__getitem__, summary.methods)
-    )
+    label_of = method_labels(summary.methods, summary.optimistic)
+    labels = [label_of[name] for name in summary.methods]
     ranks = summary.wide("mean_rank").set_axis(labels)
     side = figures.room_for(f"{label} (00.00)" for label in labels) + 0.15
     width = max(figures.WIDTH, 2 * side + 2)

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 
 from ids_fs.jobs.compare.metrics import direction, margin_of
 from ids_fs.jobs.compare.report.tables import headline_metrics
-from ids_fs.jobs.compare.result import Section
+from ids_fs.jobs.compare.result import Section, marked
 from ids_fs.rendering import figures
 from ids_fs.rendering.labels import short_labels
 
@@ -30,7 +30,7 @@ _GAIN_COLORS = {1: figures.BLUE, 0: figures.MUTED, -1: figures.ORANGE}
 
 def method_labels(names: Iterable[str], optimistic: Collection[str]) -> dict[str, str]:
     labels = short_labels(names, 34)
-    return {name: label + " (optimistic)" * (name in optimistic) for name, label in labels.items()}
+    return {name: marked(label, name in optimistic) for name, label in labels.items()}
 
 
 def column_labels(table: pd.DataFrame) -> dict[str, str]:

@@ -28,7 +28,7 @@ def plane_figure(section: Section) -> Figure:
     corners = {name: _staircase(front) for name, front in section.fronts.items()}
     views = _views(points, corners)
     named = list(styles)[:_MOST_IN_LEGEND]
-    legend_height = 0.21 * ceil(len(named) / 2) + 0.1
+    legend_height = legend_inches(len(named))
     margins = figures.Margins(top=0.3, bottom=0.6 + legend_height)
     figure, panels = figures.new_figure(
         WIDTH,
@@ -56,6 +56,11 @@ def plane_figure(section: Section) -> Figure:
         fontsize=9,
     )
     return figure
+
+
+def legend_inches(entries: int) -> float:
+    """The height of a legend in two columns."""
+    return 0.21 * ceil(entries / 2) + 0.1
 
 
 def marker_styles(names: list[str]) -> dict[str, dict[str, Any]]:

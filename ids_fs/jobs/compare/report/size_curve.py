@@ -1,13 +1,10 @@
 """The curve of held-out score against the number of features."""
 
-from math import ceil
-
-import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ids_fs.jobs.compare.report.figures import MOST_PANELS, WIDTH, axis_label, method_labels
-from ids_fs.jobs.compare.report.plane import marker_styles
+from ids_fs.jobs.compare.report.plane import legend_inches, marker_styles
 from ids_fs.jobs.compare.result import Section
 from ids_fs.rendering import figures
 
@@ -27,7 +24,7 @@ def size_figure(section: Section) -> Figure | None:
     baseline, *others = points.index
     names = [baseline, *sorted(others, key=lambda name: points[name] == 1)][:_MOST_SERIES]
     metrics = sizes["metric"].unique().tolist()[:MOST_PANELS]
-    legend_height = 0.21 * ceil(len(names) / 2) + 0.1
+    legend_height = legend_inches(len(names))
     margins = figures.Margins(left=0.6, top=0.35, bottom=0.55 + legend_height, between=0.6)
     figure, grid = figures.new_figure(
         WIDTH, height=3.1 + legend_height, columns=len(metrics), margins=margins, squeeze=False
@@ -36,11 +33,8 @@ def size_figure(section: Section) -> Figure | None:
     for axes, metric in zip(grid[0], metrics, strict=True):
         for name, style in marker_styles(names).items():
             own = sizes[(sizes["series"] == name) & (sizes["metric"] == metric)]
-            x, y, low, high = np.transpose(
-                own.sort_values("n_features")[
-                    ["n_features", "mean", "ci_low", "ci_high"]
-                ].to_numpy()
-            )
+            own = own.sort_values("n_features")
+            x, y, low, high = own[["n_features", "mean", "ci_low", "ci_high"]].to_numpy().T
             axes.vlines(x, low, high, color=style["color"], lw=1.2, alpha=0.7)
             line = {"ls": "-" if points[name] > 1 else "", "lw": 1.4, "ms": 0.75 * style["ms"]}
             axes.plot(x, y, label=labels[name], **style | line)
@@ -53,5 +47,5 @@ def size_figure(section: Section) -> Figure | None:
 
 
 def series_labels(section: Section) -> dict[str, str]:
-    marked = section.sizes["series"][section.sizes["method"].map(section.group.is_optimistic)]
-    return method_labels(section.sizes["series"], set(marked))
+    optimistic = section.sizes["series"][section.sizes["method"].map(section.group.is_optimistic)]
+    return method_labels(section.sizes["series"], set(optimistic))

@@ -7,14 +7,19 @@ import pandas as pd
 
 from ids_fs.jobs.compare.metrics import FALSE_ALARMS, direction, is_recall, margin_of, metric_text
 from ids_fs.jobs.compare.report.tables import headline_metrics
-from ids_fs.jobs.compare.report.verdict import false_alarm_rise, p_value, signed
+from ids_fs.jobs.compare.report.verdict import (
+    MOST_NAMED,
+    OPTIMISTIC,
+    false_alarm_rise,
+    p_value,
+    signed,
+)
 from ids_fs.jobs.compare.result import Summary
 from ids_fs.rendering.page import count, joined
 from ids_fs.rendering.tables import Table, cell
 from ids_fs.stats.ranks import datasets_needed
 from ids_fs.stats.significance import ALPHA
 
-_MOST_NAMED = 3
 _MANY_DATASETS = 10
 
 
@@ -40,7 +45,7 @@ def cautions(summary: Summary) -> list[str]:
             "no difference is no evidence that the methods are equal."
         )
     if summary.optimistic.intersection(summary.methods):
-        sentences.append("A method marked optimistic was chosen on rows that it is scored on.")
+        sentences.append(OPTIMISTIC)
     return sentences
 
 
@@ -107,7 +112,7 @@ def _finding(summary: Summary, metric: str) -> str:
     best = [summary.label(name) for name in ranks.index[ranks == ranks.min()]]
     opening = (
         f"{summary.name(metric)}{way} over {count(test['datasets'], 'dataset')}: the best mean "
-        f"rank is {ranks.min():.2f}, for {joined(best, _MOST_NAMED)}."
+        f"rank is {ranks.min():.2f}, for {joined(best, MOST_NAMED)}."
     )
     if test["datasets"] < (needed := datasets_needed(len(ranks))):
         return f"{opening} To tell {len(ranks)} methods apart takes at least {needed} datasets."
@@ -120,8 +125,8 @@ def _finding(summary: Summary, metric: str) -> str:
             behind.setdefault(summary.label(a), []).append(summary.label(b))
     if not behind:
         return f"{opening} The methods differ ({friedman}), but Nemenyi's test cannot say which."
-    leads = [f"{a} beats {joined(others, _MOST_NAMED)}" for a, others in behind.items()]
-    return f"{opening} By Nemenyi's test, {'; '.join(leads[:_MOST_NAMED])} ({friedman})."
+    leads = [f"{a} beats {joined(others, MOST_NAMED)}" for a, others in behind.items()]
+    return f"{opening} By Nemenyi's test, {'; '.join(leads[:MOST_NAMED])} ({friedman})."
 
 
 def _trade_offs(summary: Summary) -> Iterator[str]:

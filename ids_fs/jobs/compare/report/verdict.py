@@ -13,8 +13,9 @@ from ids_fs.stats.significance import ALPHA
 from ids_fs.tracking.schema import EVALUATION
 
 TEST_NAMES = {"corrected_t": "corrected t", "bootstrap": "bootstrap", "wilcoxon": "Wilcoxon"}
+OPTIMISTIC = "A method marked optimistic was chosen on rows that it is scored on."
+MOST_NAMED = 3
 
-_MOST_NAMED = 3
 _FEW = 3
 _DESIGNS = {
     "corrected_t": (
@@ -79,7 +80,7 @@ def verdict(section: Section) -> list[str]:
     ]
     sentences += _trade_offs(section)
     if section.tests["optimistic"].any() and section.group.is_optimistic(*section.group.methods):
-        sentences.append("A method marked optimistic was chosen on rows that it is scored on.")
+        sentences.append(OPTIMISTIC)
     return sentences or ["Nothing could be tested."]
 
 
@@ -166,11 +167,11 @@ def _trade_offs(section: Section) -> Iterator[str]:
         if rates[name] - before > (0 if outcomes.get(name) == "higher" else margin)
     ]
     rises.sort(key=lambda name: -rates[name])
-    for name in rises[:_MOST_NAMED]:
+    for name in rises[:MOST_NAMED]:
         unsure = ", though that rise is not significant" * (outcomes.get(name) == UNDETECTED)
         rise = false_alarm_rise(before, rates[name])
         yield f"{section.label(name)} gains recall, but {rise}{unsure}."
-    if others := rises[_MOST_NAMED:]:
+    if others := rises[MOST_NAMED:]:
         yield f"Recall also comes with more false alarms for {_listed(section, others)}."
 
 
@@ -189,7 +190,7 @@ def _findings(section: Section, tests: pd.DataFrame) -> Iterator[str]:
             yield f"significantly {words}{closing} for {_with_differences(section, rows)}"
     for outcome in (SAME, UNDETECTED):
         rows = tests[tests["outcome"] == outcome]
-        if len(rows) > _MOST_NAMED:
+        if len(rows) > MOST_NAMED:
             yield f"{outcome} for {len(rows)} methods"
         elif len(rows):
             yield f"{outcome} for {_with_differences(section, rows)}"
@@ -204,11 +205,11 @@ def _findings(section: Section, tests: pd.DataFrame) -> Iterator[str]:
 def _with_differences(section: Section, tests: pd.DataFrame) -> str:
     pairs = zip(tests["a"], tests["difference"], strict=True)
     return joined(
-        [f"{section.label(name)} ({signed(change)})" for name, change in pairs], _MOST_NAMED
+        [f"{section.label(name)} ({signed(change)})" for name, change in pairs], MOST_NAMED
     )
 
 
 def _listed(section: Section, names: Sequence[str]) -> str:
     if len(names) == len(section.group.methods) - 1 > 1:
         return "each method"
-    return joined([section.label(name) for name in names], _MOST_NAMED)
+    return joined([section.label(name) for name in names], MOST_NAMED)
