@@ -1,11 +1,9 @@
-"""Fill the generated parts of docs/results.md from the newest finished studies in the store.
+"""Fill the manual's tables and figures from the newest finished studies in the store.
 
-    python experiments/publish.py [PAGE]
+    python experiments/publish.py docs/results.md docs/papers.md
 
 Only what lies between `<!-- study: WHAT -->` and `<!-- end -->` is written. WHAT is one of
 
-    NAME DATASET                     the command, hardware and time, then every table
-    NAME DATASET command             the first of those alone
     NAME DATASET COMPARISON          one table; COMPARISON is the start of its key, such as table-4
     NAME DATASET COMPARISON FIGURE   one figure, saved under images/ beside the page
     NAME DATASET COMPARISON FILE.md  one of its Markdown files, such as summary.md
@@ -26,7 +24,6 @@ from PIL import Image
 from ids_fs.errors import InputError
 from ids_fs.jobs.study.report.grid import elsewhere, flat, marks
 from ids_fs.jobs.study.report.tables import COLUMNS
-from ids_fs.rendering.page import count
 from ids_fs.rendering.tables import escape_markdown, to_markdown
 from ids_fs.tracking import schema
 from ids_fs.tracking.artifacts import read_artifact
@@ -39,7 +36,7 @@ PALETTE_COLOURS = 128
 
 def publish(page):
     store = connect()
-    find = cache(lambda name, dataset: invocations(store, name, dataset))
+    find = cache(lambda name, dataset: newest(store, name, dataset))
 
     def fill(block):
         name, dataset, *part = block[2].split()
@@ -52,47 +49,28 @@ def publish(page):
     page.write_text(filled, encoding="utf-8")
 
 
-def invocations(store, name, dataset):
-    """The summary of each finished invocation of a study on some data, oldest first."""
+def newest(store, name, dataset):
+    """The summary of the last finished invocation of a study on some data."""
     wanted = {schema.STUDY_TAG: name, schema.DATASET_TAG: dataset, schema.COMPLETE_TAG: "true"}
     if dataset == "*":
         del wanted[schema.DATASET_TAG]
-    found = [
-        json.loads(read_artifact(store, run, schema.STUDY_SUMMARY)) | {"run_id": run.run_id}
-        for run in search_runs(store, where=f"tags.`{schema.KIND_TAG}` = 'study'")
-        if wanted.items() <= run.tags.items()
-    ]
+    studies = search_runs(store, where=f"tags.`{schema.KIND_TAG}` = 'study'")
+    found = [run for run in studies if wanted.items() <= run.tags.items()]
     if not found:
         raise InputError(f"{store.address} holds no finished study {name} on {dataset}. Run it.")
-    return found
+    run = found[-1]
+    return json.loads(read_artifact(store, run, schema.STUDY_SUMMARY)) | {"run_id": run.run_id}
 
 
-def content(store, page, summaries, key=None, figure=None):
-    newest = summaries[-1]
-    if key is None:
-        tables = (f"**{one['title']}**\n\n{table(one)}" for one in newest["comparisons"])
-        return "\n\n".join([command(summaries), *tables])
-    if key == "command":
-        return command(summaries)
-    matches = [one for one in newest["comparisons"] if f"{one['key']}-".startswith(f"{key}-")]
+def content(store, page, summary, key, figure=None):
+    matches = [one for one in summary["comparisons"] if f"{one['key']}-".startswith(f"{key}-")]
     if len(matches) != 1:
-        keys = ", ".join(one["key"] for one in newest["comparisons"])
+        keys = ", ".join(one["key"] for one in summary["comparisons"])
         raise InputError(f"{key!r} must be the start of exactly one of: {keys}.")
     if figure and figure.endswith(".md"):
         artifact = f"{matches[0]['key']}/{figure}"
-        return read_artifact(store, get_run(store, newest["run_id"]), artifact).decode().rstrip()
-    return picture(store, page, newest, matches[0], figure) if figure else table(matches[0])
-
-
-def command(summaries):
-    """The time is that of the invocation which computed most: later ones reuse its runs."""
-    newest = summaries[-1]
-    timed = max(reversed(summaries), key=lambda summary: summary["computed"])
-    return (
-        f"`{newest['command']}`: {count(newest['runs'], 'run')}, "
-        f"{newest['core_seconds'] / 60:.0f} core-minutes. Computing {timed['computed']} of them "
-        f"took {timed['seconds'] / 60:.1f} minutes on {timed['machine']}."
-    )
+        return read_artifact(store, get_run(store, summary["run_id"]), artifact).decode().rstrip()
+    return picture(store, page, summary, matches[0], figure) if figure else table(matches[0])
 
 
 def table(comparison):
@@ -122,8 +100,8 @@ def picture(store, page, summary, comparison, figure):
 
 
 if __name__ == "__main__":
-    default = Path(__file__).parents[1] / "docs" / "results.md"
     try:
-        publish(Path(sys.argv[1]) if len(sys.argv) > 1 else default)
+        for name in sys.argv[1:] or sys.exit(__doc__):
+            publish(Path(name))
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")

@@ -176,7 +176,7 @@ def test_the_report_and_the_docs_set_published_figures_beside_ours(
     assert "<i>sizes" not in page
 
     docs = tmp_path / "results.md"
-    blocks = ("paper flows.csv", "paper flows.csv table-1 full/confusion_matrix")
+    blocks = ("paper flows.csv table-1", "paper flows.csv table-1 full/confusion_matrix")
     blocks += ("paper * table-1 table.md",)
     docs.write_text("".join(f"Prose.\n<!-- study: {b} -->\nstale\n<!-- end -->\n" for b in blocks))
     publish(docs)
