@@ -5,7 +5,7 @@ MINIMUM := .venv/minimum
 export PATH := $(BIN):$(PATH)
 export MLFLOW_DISABLE_TELEMETRY ?= true
 
-.PHONY: run test ui check integration minimum
+.PHONY: run test ui check docs integration minimum
 
 # Options go in ARGS: make run ARGS="-P data=ton_iot"
 run: .venv/.test
@@ -24,6 +24,11 @@ check: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# Builds the manual as a site, build/manual/index.html. A broken link or anchor is an error.
+docs: .venv/.docs
+	$(BIN)/python -m sphinx --quiet --fail-on-warning --fresh-env --conf-dir docs \
+		--doctree-dir build/doctrees . build/manual
+
 # Needs the Debian packages that .ci/run installs.
 integration: .venv/.dev
 	$(BIN)/pytest -q -n 2 --dist loadgroup -m integration $(ARGS)
@@ -40,7 +45,7 @@ $(MINIMUM)/.test: pyproject.toml constraints.txt .ci/minimum.py
 		--constraint $(MINIMUM)/constraints.txt --editable ".[test]"
 	touch $@
 
-.venv/.test .venv/.dev: .venv/.%: pyproject.toml constraints.txt
+.venv/.test .venv/.dev .venv/.docs: .venv/.%: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[$*]"
 	touch $@

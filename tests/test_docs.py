@@ -1,4 +1,4 @@
-"""The manual's commands, snippets, links and notebooks work as written."""
+"""The manual's commands, snippets and notebooks work as written. `make docs` checks its links."""
 
 import re
 import sys
@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+import ids_fs
 from tests.commands import succeed
 
 ROOT = Path(__file__).parents[1]
@@ -17,14 +18,10 @@ def each(paths):
     return pytest.mark.parametrize("path", paths, ids=lambda path: path.name)
 
 
-@each(PAGES)
-def test_links_lead_somewhere(path):
-    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", path.read_text()):
-        linked = path.parent / target if target else path
-        assert linked.exists(), target
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", linked.read_text().lower(), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
+def test_the_api_reference_has_every_export():
+    page = (ROOT / "docs" / "api.md").read_text()
+    listed = re.findall(r"^\.\. auto(?:function|class|exception):: (\w+)$", page, re.MULTILINE)
+    assert sorted(listed) == ids_fs.__all__
 
 
 @pytest.mark.integration

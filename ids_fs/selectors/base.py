@@ -120,7 +120,10 @@ class DirectSelector(Selector):
 
 
 class RankingSelector(DirectSelector):
-    """Takes the `k` candidates with the highest scores."""
+    """Takes the `k` candidates with the highest scores.
+
+    A subclass implements `_score(problem)`, which gives one number for each candidate.
+    """
 
     k: int
 

@@ -70,7 +70,7 @@ class BatSelector(SwarmSelector):
 
     References
     ----------
-    .. [1] X.-S. Yang, Nature Inspired Cooperative Strategies for Optimization, 2010.
+    .. [1] Yang, Nature Inspired Cooperative Strategies for Optimization, 2010.
 
     Examples
     --------

@@ -52,7 +52,7 @@ class BorutaSelector(DirectSelector):
 
     References
     ----------
-    .. [1] M. Kursa and W. Rudnicki, Journal of Statistical Software 36(11), 2010.
+    .. [1] Kursa and Rudnicki, Journal of Statistical Software 36(11), 2010.
 
     Examples
     --------

@@ -70,7 +70,7 @@ class GreyWolfSelector(SwarmSelector):
 
     References
     ----------
-    .. [1] S. Mirjalili, S. M. Mirjalili and A. Lewis, Advances in Engineering Software 69, 2014.
+    .. [1] Mirjalili, Mirjalili and Lewis, Advances in Engineering Software 69, 2014.
 
     Examples
     --------

@@ -90,8 +90,8 @@ class NSGA2Selector(WrapperSelector):
 
     References
     ----------
-    .. [1] K. Deb, A. Pratap, S. Agarwal and T. Meyarivan, IEEE Transactions on Evolutionary
-       Computation 6(2), 2002.
+    .. [1] Deb, Pratap, Agarwal and Meyarivan, IEEE Transactions on Evolutionary Computation
+       6(2), 2002.
 
     Examples
     --------

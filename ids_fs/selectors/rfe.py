@@ -55,7 +55,7 @@ class RFESelector(DirectSelector):
 
     References
     ----------
-    .. [1] I. Guyon, J. Weston, S. Barnhill and V. Vapnik, Machine Learning 46, 2002.
+    .. [1] Guyon, Weston, Barnhill and Vapnik, Machine Learning 46, 2002.
 
     Examples
     --------

@@ -24,7 +24,11 @@ Callback = Callable[[Mapping[str, Any]], None]
 
 
 class WrapperSelector(Selector):
-    """Searches for a subset by fitting a classifier on each one that it tries."""
+    """Searches for a subset by fitting a classifier on each one that it tries.
+
+    A subclass implements `_search(problem, scorer, record)`. It scores subsets with `scorer`, calls
+    `record()` after each generation, and returns the score of the subset to keep.
+    """
 
     generations: int
     cv: Any
