@@ -1,5 +1,6 @@
 """Real servers on loopback, for the tests of any folder."""
 
+import getpass
 import os
 import shutil
 import signal
@@ -10,6 +11,7 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -176,3 +178,33 @@ def postgres():
             yield cluster
         finally:
             cluster.control("pg_ctl", "-m", "immediate", "stop")
+
+
+@pytest.fixture(scope="module")
+def mariadb(tmp_path_factory):
+    """A running MariaDB server, whose `create_database` gives a `mysql` URL."""
+    import pymysql
+
+    program = shutil.which("mariadbd", path=f"{os.environ['PATH']}{os.pathsep}/usr/sbin")
+    assert program, "install MariaDB to run this test"
+    folder, port = tmp_path_factory.mktemp("mariadb"), free_port()
+    # Without grant tables any login is accepted, and the folder needs no preparation.
+    settings = [f"--datadir={folder}", f"--port={port}", "--socket=socket", "--skip-grant-tables"]
+    settings += ["--bind-address=127.0.0.1", f"--user={getpass.getuser()}"]
+    settings += ["--character-set-server=utf8mb4", "--innodb-flush-log-at-trx-commit=0"]
+
+    def connection():
+        with suppress(pymysql.OperationalError):
+            return pymysql.connect(host="127.0.0.1", port=port, user="me")
+
+    with subprocess.Popen([program, "--no-defaults", *settings]) as server:
+        try:
+            with wait_until(connection, 60) as admin:
+
+                def create_database(name):
+                    admin.query(f"CREATE DATABASE {name}")
+                    return f"mysql+pymysql://me@127.0.0.1:{port}/{name}"
+
+                yield SimpleNamespace(create_database=create_database)
+        finally:
+            server.kill()

@@ -22,10 +22,11 @@ CONNECT_SECONDS = 5
 SQLITE_BUSY_SECONDS = 60
 POLL_SECONDS = 0.2
 
+_GET_LOCK = "SELECT GET_LOCK(CONCAT('ids-fs-', :key), 0)"  # MariaDB takes only text as a name.
 _SESSION_LOCKS = {
     "postgresql": "SELECT pg_try_advisory_lock(:key)",
-    "mysql": "SELECT GET_LOCK(:key, 0)",
-    "mariadb": "SELECT GET_LOCK(:key, 0)",
+    "mysql": _GET_LOCK,
+    "mariadb": _GET_LOCK,
 }
 _KEEPALIVES = (
     "SELECT set_config('tcp_keepalives_idle', '30', false), "

@@ -71,8 +71,10 @@ def test_two_processes_share_a_sweep_on_postgresql_and_show_no_password(store, p
     assert not any(postgres.password.encode() in f.read_bytes() for f in stored if f.is_file())
 
 
-def test_a_killed_processs_trial_is_finished_by_another_on_postgresql(store, postgres, monkeypatch):
-    monkeypatch.setenv("IDS_FS_SWEEP_STORAGE", postgres.create_database("orphaned"))
+@pytest.mark.parametrize("server", ["postgres", "mariadb"])
+def test_a_killed_processs_trial_is_finished_by_another(store, server, request, monkeypatch):
+    database = request.getfixturevalue(server).create_database("orphaned")
+    monkeypatch.setenv("IDS_FS_SWEEP_STORAGE", database)
     with started("ids-fs", *SWEEP) as doomed:
         wait_for_trial(doomed, 0)
         doomed.send_signal(signal.SIGSTOP)

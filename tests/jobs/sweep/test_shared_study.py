@@ -117,6 +117,12 @@ def test_workers_that_start_at_once_on_a_new_postgresql_database_share_the_trial
 
 
 @pytest.mark.integration
+@pytest.mark.parametrize("dialect", ["mysql", "mariadb"])
+def test_workers_that_start_at_once_on_a_new_mariadb_database_share_the_trials(mariadb, dialect):
+    share(mariadb.create_database(f"as_{dialect}").replace("mysql+", f"{dialect}+"))
+
+
+@pytest.mark.integration
 def test_a_refused_login_is_explained_without_the_password(postgres):
     with pytest.raises(InputError, match="authentication failed") as caught:
         work(postgres.url().replace(postgres.password, "hunter2"), 1)
