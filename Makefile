@@ -1,21 +1,29 @@
+# On Windows this needs a POSIX shell, such as Git Bash. docs/install.md does without make.
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+PROGRAMS := Scripts
+else
 PYTHON ?= python3
-BIN := $(CURDIR)/.venv/bin
+PROGRAMS := bin
+endif
+BIN := .venv/$(PROGRAMS)
 MINIMUM := .venv/minimum
+# For commands that start others by name. The shell sets it, since make's separator varies.
+IN_VENV := PATH="$$PWD/$(BIN):$$PATH"
 
-export PATH := $(BIN):$(PATH)
 export MLFLOW_DISABLE_TELEMETRY ?= true
 
 .PHONY: run test ui check docs integration minimum
 
 # Options go in ARGS: make run ARGS="-P data=ton_iot"
 run: .venv/.test
-	$(BIN)/mlflow run . -e nsga2 --env-manager local --experiment-name ids-fs $(ARGS)
+	$(IN_VENV) mlflow run . -e nsga2 --env-manager local --experiment-name ids-fs $(ARGS)
 
 test: .venv/.test
-	$(BIN)/pytest -q -n 2 $(ARGS)
+	$(IN_VENV) pytest -q -n 2 $(ARGS)
 
 ui: .venv/.test
-	MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false $(BIN)/mlflow server --workers 1 \
+	$(IN_VENV) MLFLOW_SERVER_ENABLE_JOB_EXECUTION=false mlflow server --workers 1 \
 		--backend-store-uri "$${MLFLOW_TRACKING_URI:-sqlite:///mlflow.db}" $(ARGS)
 
 check: .venv/.dev
@@ -31,21 +39,21 @@ docs: .venv/.docs
 
 # Needs the Debian packages that .ci/run installs.
 integration: .venv/.dev
-	$(BIN)/pytest -q -n 2 --dist loadgroup -m integration $(ARGS)
+	$(IN_VENV) pytest -q -n 2 --dist loadgroup -m integration $(ARGS)
 
 # The quick tests, with each direct dependency at the lowest version that pyproject.toml allows.
 # They skip the real data, which `make test` has already read.
 minimum: $(MINIMUM)/.test
-	IDS_FS_DATA= $(MINIMUM)/bin/pytest -q -n 2 $(ARGS)
+	IDS_FS_DATA= $(IN_VENV) $(MINIMUM)/$(PROGRAMS)/pytest -q -n 2 $(ARGS)
 
 $(MINIMUM)/.test: pyproject.toml constraints.txt .ci/minimum.py
-	$(PYTHON) -m venv $(MINIMUM)
-	$(PYTHON) .ci/minimum.py > $(MINIMUM)/constraints.txt
-	$(MINIMUM)/bin/python -m pip install --quiet --no-compile \
+	$(IN_VENV) $(PYTHON) -m venv $(MINIMUM)
+	$(IN_VENV) $(PYTHON) .ci/minimum.py > $(MINIMUM)/constraints.txt
+	$(MINIMUM)/$(PROGRAMS)/python -m pip install --quiet --no-compile \
 		--constraint $(MINIMUM)/constraints.txt --editable ".[test]"
 	touch $@
 
 .venv/.test .venv/.dev .venv/.docs: .venv/.%: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+	test -f $(BIN)/activate || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[$*]"
 	touch $@

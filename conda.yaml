@@ -39,3 +39,6 @@ dependencies:
       - skops>=0.16
       - sqlalchemy>=2.1
       - threadpoolctl>=3.5
+      # Later releases have no wheels for Intel Macs. MLflow needs cryptography.
+      - cryptography<49; sys_platform == 'darwin' and platform_machine == 'x86_64'
+      - numba<0.63; sys_platform == 'darwin' and platform_machine == 'x86_64'

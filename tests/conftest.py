@@ -1,14 +1,16 @@
 import os
+import platform
 import shutil
 import signal
 import sqlite3
+import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
-from tests.servers import postgres, s3, tracking_server  # noqa: F401
+from tests.servers import mariadb, postgres, s3, tracking_server  # noqa: F401
 
 # The developer's own store, login and experiment must never be touched.
 for name in [name for name in os.environ if name.startswith("MLFLOW_")]:
@@ -19,6 +21,9 @@ os.environ["OMP_WAIT_POLICY"] = "passive"
 
 # A shell's background job ignores Ctrl-C, and so would every process that a test starts.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+
+if (sys.platform, platform.machine()) == ("darwin", "x86_64"):  # It has no ONNX Runtime.
+    collect_ignore = ["jobs/deploy/export"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -13,6 +13,8 @@ import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from tests.commands import succeed
+
 ROOT = Path(__file__).parents[1]
 DEPENDENCIES = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
 
@@ -22,12 +24,40 @@ def test_the_conda_environment_has_the_projects_dependencies():
     assert environment["dependencies"][-1]["pip"] == DEPENDENCIES
 
 
-def test_every_dependency_is_pinned_within_its_range_and_without_an_address():
+def on_machine(lines, system, processor):
+    machine = {"sys_platform": system, "platform_machine": processor}
+    requirements = (Requirement(line) for line in lines if not line.startswith("#"))
+    return [each for each in requirements if not each.marker or each.marker.evaluate(machine)]
+
+
+@pytest.mark.parametrize(
+    ("machine", "unpinned"),
+    [
+        (("linux", "x86_64"), set()),
+        (("win32", "AMD64"), set()),
+        (("darwin", "arm64"), set()),
+        (("darwin", "x86_64"), {"cryptography", "numba", "numpy"}),
+    ],
+)
+def test_every_dependency_is_pinned_within_its_range_and_without_an_address(machine, unpinned):
     lines = (ROOT / "constraints.txt").read_text().splitlines()
-    pins = dict(line.split("==") for line in lines if not line.startswith("#"))
+    pins = {pin.name: str(pin.specifier).removeprefix("==") for pin in on_machine(lines, *machine)}
     assert not any("/" in line for line in lines)
-    for requirement in map(Requirement, DEPENDENCIES):
-        assert pins[canonicalize_name(requirement.name)] in requirement.specifier
+    for requirement in on_machine(DEPENDENCIES, *machine):
+        name = canonicalize_name(requirement.name)
+        assert name not in pins if name in unpinned else pins[name] in requirement.specifier
+
+
+@pytest.mark.parametrize(("system", "programs"), [("", "bin"), ("Windows_NT", "Scripts")])
+def test_make_finds_the_environments_programs_in_a_folder_with_a_space(system, programs, tmp_path):
+    clone = tmp_path / "My clone"
+    (clone / ".venv" / programs).mkdir(parents=True)
+    mlflow = clone / ".venv" / programs / "mlflow"
+    mlflow.write_text('#!/bin/sh\necho "$0" "$1"')
+    mlflow.chmod(0o755)
+    command = ["make", "-s", "-f", ROOT / "Makefile", "-o", ".venv/.test", "run", "ARGS="]
+    printed = succeed(*command, cwd=clone, env={"OS": system, "MAKEFLAGS": ""})
+    assert printed == f"{mlflow} run\n"
 
 
 @pytest.mark.integration
