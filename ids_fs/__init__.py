@@ -4,6 +4,7 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from ids_fs.platforms import needing_openmp
 from ids_fs.registry import SELECTORS
 from ids_fs.version import VERSION
 
@@ -62,7 +63,8 @@ __all__ = sorted(_EXPORTS)
 def __getattr__(name: str) -> object:
     if name not in _EXPORTS:
         raise AttributeError(f"module 'ids_fs' has no attribute {name!r}")
-    return getattr(import_module(_EXPORTS[name]), name)
+    with needing_openmp():
+        return getattr(import_module(_EXPORTS[name]), name)
 
 
 def __dir__() -> list[str]:

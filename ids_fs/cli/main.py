@@ -3,8 +3,10 @@
 import atexit
 import errno
 import gc
+import io
 import logging
 import os
+import sys
 import traceback
 from importlib import import_module
 from typing import Any
@@ -44,6 +46,12 @@ _MLFLOW_DEFAULTS = {
 
 class Program(click.Group):
     """Imports a command's module only when it is asked for."""
+
+    def main(self, *args: Any, **settings: Any) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows, a pipe has few characters.
+            sys.stdout.reconfigure(errors="backslashreplace")
+        # On Windows, click would turn a quoted glob into many arguments. Commands expand their own.
+        return super().main(*args, windows_expand_args=False, **settings)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)

@@ -9,6 +9,8 @@ from threading import Timer
 from time import monotonic
 from typing import Any
 
+from ids_fs.platforms import WINDOWS
+
 _CLEANUP_SECONDS = 5
 """Further signals are ignored this long: MLflow's launcher follows a Ctrl-C with a SIGTERM."""
 _RESEND_SECONDS = 0.05
@@ -20,6 +22,13 @@ class Terminated(KeyboardInterrupt):
 
 def signal_of(interrupt: KeyboardInterrupt) -> signal.Signals:
     return signal.SIGTERM if isinstance(interrupt, Terminated) else signal.SIGINT
+
+
+def _signal_self(number: signal.Signals) -> None:
+    if WINDOWS:  # There `os.kill` ends the process at once.
+        signal.raise_signal(number)
+    else:  # Only this wakes the main thread.
+        os.kill(os.getpid(), number)
 
 
 @contextmanager
@@ -39,7 +48,7 @@ def interruptible() -> Iterator[None]:
         nonlocal ignore_until
         if isinstance(dropped.exc_value, KeyboardInterrupt):
             ignore_until = 0.0
-            timer = Timer(_RESEND_SECONDS, os.kill, (os.getpid(), signal_of(dropped.exc_value)))
+            timer = Timer(_RESEND_SECONDS, _signal_self, [signal_of(dropped.exc_value)])
             resends.append(timer)
             undo.callback(timer.cancel)
             timer.start()

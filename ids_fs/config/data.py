@@ -1,6 +1,6 @@
 """Options that say which rows and columns to use, and how to split them."""
 
-from pathlib import Path
+from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer, model_validator
@@ -12,7 +12,8 @@ FILE_OPTIONS = ("data", "test", "profile", "costs")
 
 def stored_copy(option: str, path: str) -> str:
     """Where a run keeps its profile or cost file, beside its `config.yaml`."""
-    return f"{option}/{Path(path).name}"
+    # It knows both separators, and the run may have been made on another system.
+    return f"{option}/{PureWindowsPath(path).name}"
 
 
 def _check_source(value: object) -> object:

@@ -20,6 +20,7 @@ from ids_fs.config.base import did_you_mean
 from ids_fs.config.methods import CLASS, FROM_THE_RUN, FUNCTION, changed_settings, map_settings
 from ids_fs.detector.prediction import Estimator, thread_limits
 from ids_fs.errors import InputError
+from ids_fs.platforms import needing_openmp
 from ids_fs.references import Reference
 from ids_fs.registry import BUILTINS
 
@@ -41,7 +42,8 @@ def build_method(config: RunConfig, role: str, classes: Sequence[str] = ()) -> E
     settings = {key: _build_setting(config, value) for key, value in given.items()}
     if row:
         recipe = getattr(row, "settings", {})
-        estimator = resolve_name(str(row.estimator))(**recipe)
+        with needing_openmp():
+            estimator = resolve_name(str(row.estimator))(**recipe)
         _check_names(name, settings, [*estimator.get_params(), *getattr(row, "other_settings", ())])
         estimator.set_params(**settings)
     else:

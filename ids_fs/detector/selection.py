@@ -17,6 +17,7 @@ from ids_fs.detector.selector_setup import build_selector
 from ids_fs.detector.subset import SearchRecord, Subset, subset_of
 from ids_fs.detector.training import TrainingSet
 from ids_fs.errors import InputError
+from ids_fs.platforms import needing_openmp
 from ids_fs.progress import Progress, silent
 from ids_fs.references import short_name
 from ids_fs.registry import AUTO, SELECTORS
@@ -31,7 +32,8 @@ def choices(
     """The subset and how to fit on it. Only `auto` has smaller models to offer after the first."""
     if config.selector != AUTO:
         return iter([(select(config, training, progress), Recipe(config))])
-    from ids_fs.detector.auto.choice import choose  # It imports LightGBM.
+    with needing_openmp():
+        from ids_fs.detector.auto.choice import choose
 
     return choose(config, training, progress)
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from weakref import WeakKeyDictionary
@@ -15,6 +14,7 @@ from ids_fs.detector.decision.rule import Decision
 from ids_fs.detector.estimator import Detector
 from ids_fs.detector.prediction import Estimator
 from ids_fs.errors import InputError
+from ids_fs.platforms import command_line, needing_openmp
 from ids_fs.references import REFERENCE, Reference, file_modules
 
 FORMAT = 2
@@ -64,7 +64,8 @@ def load(folder: str | Path, trust: str | None = None) -> Detector:
         description = json.loads(Path(folder, DESCRIPTION_FILE).read_bytes())
         _check_format(description["format"])
         try:
-            estimator = skops.io.load(Path(folder, CLASSIFIER_FILE), trusted=trusted)
+            with needing_openmp():
+                estimator = skops.io.load(Path(folder, CLASSIFIER_FILE), trusted=trusted)
         except skops.io.exceptions.UntrustedTypesFoundException:
             raise _untrusted(foreign_types(folder), trusted, description.get("files", {})) from None
         classes, weights = description["classes"], description["weights"]
@@ -117,7 +118,7 @@ def _untrusted(foreign: list[str], trusted: list[str], files: Mapping[str, str])
             "The stored classifier holds a lambda, which cannot be loaded. Define that function "
             "with `def`, and make the run again."
         )
-    needed = shlex.quote(",".join(map(as_typed, foreign)))
+    needed = command_line(",".join(map(as_typed, foreign)))
     lacking = ", ".join(as_typed(name) for name in foreign if name not in trusted)
     version = " A file must be as it was in the run, which keeps a copy under code/." * bool(files)
     return InputError(

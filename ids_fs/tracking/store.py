@@ -1,7 +1,6 @@
 """The connection to the tracking store, checked before any work starts."""
 
 import os
-import shlex
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
@@ -21,6 +20,7 @@ from requests.exceptions import RetryError
 from sqlalchemy import NullPool, create_engine
 
 from ids_fs.errors import InputError
+from ids_fs.platforms import command_line
 from ids_fs.tracking import links, schema
 from ids_fs.tracking.connection import sqlite
 from ids_fs.tracking.connection.address import parse_address
@@ -72,7 +72,7 @@ class Store:
             return None
         if self.database == Path("mlflow.db").absolute():
             return "mlflow ui"
-        return f"mlflow ui --backend-store-uri {shlex.quote(self.address)}"
+        return command_line("mlflow", "ui", "--backend-store-uri", self.address)
 
     def run_url(self, experiment_id: str, run_id: str, artifact: str | None = None) -> str:
         """The run's page, or one artifact's. It is for printing: a local UI may move."""

@@ -81,7 +81,7 @@ def expand(source: str) -> list[Path]:
             raise InputError(f"The folder {source} holds no CSV, TSV, Parquet or Zeek file.")
         files |= tables
     unique: dict[object, Path] = {}
-    for file in sorted(files):
+    for file in sorted(files, key=lambda file: file.parts):  # Windows would ignore the case.
         unique.setdefault(identity(file), file)
     return list(unique.values())
 

@@ -232,7 +232,7 @@ def _machine(cores: int, scheduler: str | None) -> str:
 
 def _processor() -> str:
     with suppress(OSError):  # Only Linux has this file, and there `platform` knows no model.
-        for line in Path("/proc/cpuinfo").read_text().splitlines():
+        for line in Path("/proc/cpuinfo").read_text(encoding="utf-8").splitlines():
             if line.startswith("model name"):
                 return line.partition(":")[2].strip()
     return platform.processor() or platform.machine()

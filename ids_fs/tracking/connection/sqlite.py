@@ -11,6 +11,8 @@ from filelock import FileLock
 from mlflow import MlflowClient
 from sqlalchemy import make_url
 
+from ids_fs.platforms import WINDOWS
+
 ARTIFACTS = "mlruns"
 OWN_ARTIFACTS = Path(ARTIFACTS, "ids-fs")
 """From the database's folder, where the experiments that ids-fs makes keep their artifacts."""
@@ -20,8 +22,9 @@ def local_folder(location: str) -> Path | None:
     """The folder that an artifact location names, if it is a path on this machine."""
     address = urlsplit(location)
     if address.scheme == "file":
-        return Path(url2pathname(address.path))
-    return None if address.scheme else Path(location)
+        server = f"//{address.netloc}" if WINDOWS and address.netloc else ""
+        return Path(url2pathname(server + address.path))
+    return None if address.scheme and not Path(location).drive else Path(location)
 
 
 def database_file(uri: str) -> Path | None:
@@ -32,7 +35,8 @@ def database_file(uri: str) -> Path | None:
 
 def uri_of(database: Path, like: str = "sqlite://") -> str:
     """A file's URI, escaped as SQLAlchemy expects, with the settings of the URI it is `like`."""
-    return make_url(like).set(database=database.as_posix()).render_as_string()
+    uri = make_url(like).set(database=database.as_posix()).render_as_string()
+    return uri.replace("%3A", ":")  # Keeps a Windows drive readable.
 
 
 def create_if_missing(database: Path) -> None:

@@ -85,6 +85,8 @@ def _write_environments(folder: Path, requirements: list[str]) -> None:
         "build_dependencies": ["pip"],
         "dependencies": ["-r requirements.txt"],
     }
-    (folder / "requirements.txt").write_text("".join(f"{line}\n" for line in requirements))
-    (folder / "conda.yaml").write_text(yaml.safe_dump(conda))
-    (folder / "python_env.yaml").write_text(yaml.safe_dump(virtual))
+    (folder / "requirements.txt").write_text(
+        "".join(f"{line}\n" for line in requirements), encoding="utf-8"
+    )
+    (folder / "conda.yaml").write_text(yaml.safe_dump(conda), encoding="utf-8")
+    (folder / "python_env.yaml").write_text(yaml.safe_dump(virtual), encoding="utf-8")

@@ -46,7 +46,9 @@ def _write_check_file(store: Store, location: str) -> None:
     """It stays, outside every run: most users of a server may write files but not delete them."""
     subject = f"writing artifacts to {location}"
     with TemporaryDirectory() as folder, store.explained(subject, artifacts=True):
-        Path(folder, CHECK_FILE).write_text("ids-fs checks that it can write here.\n")
+        Path(folder, CHECK_FILE).write_text(
+            "ids-fs checks that it can write here.\n", encoding="utf-8"
+        )
         store.repository(location).log_artifact(str(Path(folder, CHECK_FILE)))
 
 

@@ -63,7 +63,7 @@ def _note_ids(folder: Path, run_id: str, model_id: str) -> None:
     """Let a loaded model say where it comes from."""
     file, draft = folder / "MLmodel", folder.with_name("MLmodel.new")
     description = yaml.safe_load(file.read_bytes()) | {"run_id": run_id, "model_id": model_id}
-    draft.write_text(yaml.safe_dump(description))
+    draft.write_text(yaml.safe_dump(description), encoding="utf-8")
     draft.replace(file)
 
 

@@ -82,8 +82,9 @@ def check_onnx(
 
 def find_compiler() -> list[str] | None:
     """The command in `CC`, or else a usual one."""
-    if named := shlex.split(os.environ.get("CC", "")):
-        return named
+    if named := os.environ.get("CC", "").strip():
+        # Splitting would break a Windows path at its spaces, and drop its backslashes.
+        return [named] if shutil.which(named) else shlex.split(named)
     return next(([name] for name in ("cc", "gcc", "clang") if shutil.which(name)), None)
 
 

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,6 +28,7 @@ from ids_fs.jobs.study.file import PlannedComparison, Study
 from ids_fs.jobs.study.plan import PlannedRun
 from ids_fs.jobs.study.report.figures import CAPTIONS, split_figure
 from ids_fs.jobs.study.report.grid import IN_BRACKETS, elsewhere, flat, for_export, grid, marks
+from ids_fs.platforms import command_line
 from ids_fs.rendering.files import write_files, write_table
 from ids_fs.rendering.page import count, render
 from ids_fs.rendering.tables import to_text
@@ -57,7 +57,7 @@ class Invocation:
                 words.append(flag(name if value else f"no_{name}"))
             else:
                 words += [flag(name), as_text(value)]
-        return redact(shlex.join(words))
+        return redact(command_line(*words))
 
 
 @dataclass(frozen=True, eq=False)
@@ -195,7 +195,7 @@ def as_lines(report: StudyReport, wrap: Wrap) -> str:
 
 
 def _parts(report: StudyReport, with_pdf: bool) -> Iterator[_Part]:
-    taken = set()
+    taken = {"aux", "con", "nul", "prn"}  # Windows has no folders of these names.
     for number, comparison in enumerate(report.comparisons, 1):
         key = _key(comparison.planned.title)
         while not key or key in taken:
