@@ -6,6 +6,7 @@ Real inputs need IDS_FS_DATA. Each side runs in a new process, one at a time, on
 import argparse
 import os
 import sys
+from compileall import compile_dir
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
@@ -100,6 +101,9 @@ def main():
         "MLFLOW_DISABLE_TELEMETRY": "true",
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
     }
+    # As an install does. Otherwise, where Python may not write bytecode, each start compiles.
+    for checkout in filter(None, (Path(__file__).parents[2], arguments.released)):
+        compile_dir(checkout / "ids_fs", quiet=1)
     with TemporaryDirectory() as scratch:
         root = (arguments.folder or Path(scratch)).resolve()
         results = {

@@ -59,9 +59,14 @@ CASES = {
         for interface in ("python", "cli", "mlflow")
     },
     "tracking": _command("tracking", FLOWS),
+    "tracking-released": _beside_release("commands:added_by_tracking", _TWO),
     "sweep": _command("sweep", _TWO),
     "predict": _command("predict", ("small", "ton_iot", "ton_iot_x10")),
     "predict-lightgbm": _beside_release("commands:predict", ("ton_iot",), classifier="lightgbm"),
+    "one-flow": _beside_release("stages:single_flows", ("ton_iot",), classifier="random_forest"),
+    "one-flow-lightgbm": _beside_release(
+        "stages:single_flows", ("ton_iot",), classifier="lightgbm"
+    ),
     "compare": _command("compare", STORES),
     "compare-server": Case("server:compare", "commands:plain_compare", STORES, {}),
     "help": _command("start", ("small",), option="--help", status=0),

@@ -33,6 +33,10 @@ def plain_run(interface):
     return command(plain.__file__, *picked) + float(Path("nsga2.seconds").read_text())
 
 
+def _best_of_three(*words):
+    return min(command(*words) for _ in range(3))
+
+
 def tracking():
     return command("-m", "ids_fs", "run", "all", *_flags())
 
@@ -46,6 +50,12 @@ def plain_tracking():
         "evaluate(config, load(config), timed=False)"
     )
     return command("-c", script)
+
+
+def added_by_tracking():
+    """Each side is the best of three, since a difference has the noise of both."""
+    whole, bare = np.min([(tracking(), plain_tracking()) for _ in range(3)], axis=0)
+    return whole - bare, f"{whole:.2f} s less {bare:.2f} s. "
 
 
 def sweep():
@@ -82,10 +92,10 @@ def plain_sweep():
 
 def predict(classifier=None):
     options = {"classifier": classifier} | data_options() if classifier else run_options()
-    flags = [f"--{name}={value}" for name, value in options.items()]
+    flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
     fit = [sys.executable, "-m", "ids_fs", "run", "all", "--json", *flags]
     run_id = json.loads(subprocess.run(fit, check=True, capture_output=True).stdout)["run_id"]
-    return command("-m", "ids_fs", "predict", run_id, "flows.csv", "--output", "predicted.csv")
+    return _best_of_three("-m", "ids_fs", "predict", run_id, "flows.csv", "--output=predicted.csv")
 
 
 def plain_predict():
@@ -97,7 +107,7 @@ def plain_predict():
         "predicted = joblib.load('forest.joblib').predict(plain.read()[1]); "
         "pandas.Series(predicted).to_csv('predicted.csv')"
     )
-    return command("-c", script)
+    return _best_of_three("-c", script)
 
 
 def compare():
@@ -113,4 +123,4 @@ def start(option, status):
 
 
 def plain_start(option, status):
-    return min(command("-c", "import pandas, sklearn.tree") for _ in range(3))
+    return _best_of_three("-c", "import pandas, sklearn.tree")

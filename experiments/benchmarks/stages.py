@@ -83,6 +83,26 @@ def logged_model():
     return _best_of_three(mlflow.pyfunc.load_model(f"runs:/{outcome.run_id}/model").predict, flows)
 
 
+def single_flows(classifier):
+    """A call of the stored detector for each of 1,000 flows, so seconds read as ms a flow."""
+    import mlflow.pyfunc
+
+    import ids_fs
+
+    run_id = ids_fs.run("mi", classifier=classifier, **data_options()).run_id
+    model = mlflow.pyfunc.load_model(f"runs:/{run_id}/model")
+    sample = pd.read_csv("flows.csv").sample(2000, random_state=0)
+    flows = [sample.iloc[[row]] for row in range(len(sample))]
+
+    def seconds(predict):
+        for flow in flows[:1000]:
+            predict(flow)
+        return sum(stopwatch(predict, flow) for flow in flows[1000:])
+
+    own = seconds(model.get_raw_model().predict)
+    return own, f"Through MLflow's wrapper: {seconds(model.predict):.2f} s. "
+
+
 def bare_classifier():
     """The same forest on all cores, given the flows already encoded."""
     outcome, flows = _run_and_batch()

@@ -5,6 +5,7 @@ no other cell, so what `FlowEncoder` once made of a word is remembered and used 
 """
 
 from collections.abc import Hashable
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -28,39 +29,48 @@ class SingleFlowEncoder:
             if (form.kind, form.base, form.grouped) == ("numeric", 10, False)
         }
         self._remembered: dict[Hashable, list[float]] = {}
+        self._places = lru_cache(maxsize=8)(partial(_find_places, encoder))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._encoder,)  # What it remembers is the text of flows.
 
     def transform(self, flow: pd.DataFrame) -> NDArray[np.float32]:
         """What the encoder's `transform` gives for a DataFrame of one row."""
-        names = flow.columns.tolist()
-        row = dict(zip(map(str, names), flow.iloc[0].tolist(), strict=True))
-        found = self._encoder.schema_.find(row)
-        if len(row) < len(names) or len(found) < len(self._encoder.rules_):
+        places = self._places(tuple(map(str, flow.columns.tolist())))
+        if places is None:
             return self._encoder.transform(flow)
+        row = flow.iloc[0].tolist()
+        cells = [row[place] for place in places]
         features: list[float] = []
-        for rule in self._encoder.rules_:
-            cell = row[found[rule.column]]
+        for rule, cell in zip(self._encoder.rules_, cells, strict=True):
             is_number = rule.column in self._takes_numbers and type(cell) in _NUMBERS
             if is_number and abs(cell) < LARGEST and abs(cell - rule.offset) < LARGEST:
                 features.append(cell - rule.offset)
             elif known := self._remembered.get(_key(rule, cell)):
                 features += known
             else:
-                return self._learn(flow, {name: row[own] for name, own in found.items()})
+                return self._learn(flow, cells)
         return np.array([features], np.float32)
 
-    def _learn(self, flow: pd.DataFrame, cells: dict[str, Any]) -> NDArray[np.float32]:
+    def _learn(self, flow: pd.DataFrame, cells: list[Any]) -> NDArray[np.float32]:
         features: NDArray[np.float32] = self._encoder.transform(flow)
         if len(self._remembered) > _MOST_REMEMBERED:
             self._remembered.clear()
         values, start = features[0].tolist(), 0
-        for rule in self._encoder.rules_:
-            if key := _key(rule, cells[rule.column]):
+        for rule, cell in zip(self._encoder.rules_, cells, strict=True):
+            if key := _key(rule, cell):
                 self._remembered[key] = values[start : start + len(rule.names)]
             start += len(rule.names)
         return features
+
+
+def _find_places(encoder: FlowEncoder, names: tuple[str, ...]) -> list[int] | None:
+    """Where each rule's cell is; None if a name is repeated or a column is absent."""
+    places = {name: place for place, name in enumerate(names)}
+    found = encoder.schema_.find(places)
+    if len(places) < len(names) or len(found) < len(encoder.rules_):
+        return None
+    return [places[found[rule.column]] for rule in encoder.rules_]
 
 
 def _key(rule: Rule, cell: object) -> Hashable:

@@ -89,6 +89,8 @@ def fitting(cores: int) -> Iterator[None]:
     """Where a method is fitted. Its jobs are threads: a process could not import a user's file."""
     with thread_limits(cores), parallel_config("threading"), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "'n_jobs' has no effect", FutureWarning)
+        # A forest that draws as many rows as there are says this of a tiny file.
+        warnings.filterwarnings("ignore", r"Using the fractional value max_samples=1\.0 ")
         yield
 
 

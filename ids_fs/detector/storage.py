@@ -2,8 +2,11 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterator, Mapping
+from importlib import import_module
 from pathlib import Path
+from types import ModuleType
 from weakref import WeakKeyDictionary
 from zipfile import BadZipFile
 
@@ -57,16 +60,15 @@ def load(folder: str | Path, trust: str | None = None) -> Detector:
     `trust` names, with commas between them, the other types that it may hold. By default the
     environment does.
     """
-    import skops.io
-
+    skops = _skops()
     trusted = [*TRUSTED_TYPES, *_named_types(trust or os.environ.get(TRUST_VARIABLE, ""))]
     try:
         description = json.loads(Path(folder, DESCRIPTION_FILE).read_bytes())
         _check_format(description["format"])
         try:
             with needing_openmp():
-                estimator = skops.io.load(Path(folder, CLASSIFIER_FILE), trusted=trusted)
-        except skops.io.exceptions.UntrustedTypesFoundException:
+                estimator = skops.load(Path(folder, CLASSIFIER_FILE), trusted=trusted)
+        except skops.exceptions.UntrustedTypesFoundException:
             raise _untrusted(foreign_types(folder), trusted, description.get("files", {})) from None
         classes, weights = description["classes"], description["weights"]
         outputs = getattr(estimator, "classes_", classes)
@@ -92,10 +94,20 @@ def load(folder: str | Path, trust: str | None = None) -> Detector:
 
 def foreign_types(folder: str | Path) -> list[str]:
     """The types of a stored classifier that no built-in one holds, as `module.Name`."""
-    import skops.io
-
-    found = skops.io.get_untrusted_types(file=Path(folder, CLASSIFIER_FILE))
+    found = _skops().get_untrusted_types(file=Path(folder, CLASSIFIER_FILE))
     return [name for name in found if name not in TRUSTED_TYPES]
+
+
+def _skops() -> ModuleType:
+    """Its import walks through scikit-learn, which would load Dask and PyTorch if installed."""
+    adapters = {f"sklearn.externals.array_api_compat.{name}" for name in ("cupy", "dask", "torch")}
+    hidden = set() if "skops.io" in sys.modules else adapters - sys.modules.keys()
+    sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
+    try:
+        return import_module("skops.io")
+    finally:
+        for name in hidden:
+            sys.modules.pop(name, None)
 
 
 def _named_types(trust: str) -> Iterator[str]:
@@ -136,9 +148,7 @@ def _check_format(version: int) -> None:
 
 
 def classifier_bytes(estimator: Estimator) -> bytes:
-    import skops.io
-
-    return bytes(skops.io.dumps(estimator))
+    return bytes(_skops().dumps(estimator))
 
 
 def _files(detector: Detector) -> dict[str, bytes]:

@@ -15,7 +15,7 @@ from ids_fs.evaluation.result import RunResult
 
 BATCH_FLOWS = 2048
 TIMING_SECONDS = 0.1
-"""Each timing repeats until it has used this long."""
+"""Each timing repeats until it has used this long, or has made its most calls."""
 
 
 def with_efficiency(result: RunResult, dataset: Dataset) -> RunResult:
@@ -28,8 +28,8 @@ def with_efficiency(result: RunResult, dataset: Dataset) -> RunResult:
     flow = batch.iloc[:1]
     with thread_limits(1):
         detector.predict(batch.iloc[:64])
-        single_seconds = _typical_seconds(lambda: detector.predict(flow))
-        batch_seconds = _typical_seconds(lambda: detector.predict(batch))
+        single_seconds = _typical_seconds(lambda: detector.predict(flow), most_calls=101)
+        batch_seconds = _typical_seconds(lambda: detector.predict(batch), most_calls=7)
     measured = {
         "latency_us_per_flow": batch_seconds * 1e6 / BATCH_FLOWS,
         "latency_us_single_flow": single_seconds * 1e6,
@@ -43,9 +43,9 @@ def with_efficiency(result: RunResult, dataset: Dataset) -> RunResult:
     )
 
 
-def _typical_seconds(work: Callable[[], object]) -> float:
+def _typical_seconds(work: Callable[[], object], most_calls: int) -> float:
     timings: list[float] = []
-    while sum(timings) < TIMING_SECONDS:
+    while sum(timings) < TIMING_SECONDS and len(timings) < most_calls:
         start = perf_counter()
         work()
         timings.append(perf_counter() - start)

@@ -28,6 +28,11 @@ def load_detector(store: Store, model: str, trust: str | None = None) -> tuple[R
     """
     run_id, location = _resolve(store, model)
     run = finished_run(store, whole_run_id(store, run_id))
+    if run.deleted and not model.startswith("models:/"):  # A registered model outlives its run.
+        raise InputError(
+            f"Run {run.run_id} was deleted. To use its model, bring it back with "
+            f"`mlflow runs restore --run-id {run.run_id}`."
+        )
     location = location or model_location(store, run)
     if location is None:
         raise InputError(

@@ -104,3 +104,10 @@ def test_it_needs_no_mlflow(tmp_path):
     )
     assert subprocess.run([sys.executable, "-c", code], cwd=tmp_path).returncode == 0
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.filterwarnings("error:Using the fractional value")
+def test_the_forest_does_not_warn_of_its_bootstrap_on_a_few_rows():
+    flows = pd.DataFrame({"bytes": [1, 2, 3, 70, 80, 90]})
+    detector = Detector("all").fit(flows, ["normal"] * 3 + ["dos"] * 3)
+    assert list(detector.predict(flows.iloc[[0, -1]])) == ["normal", "dos"]

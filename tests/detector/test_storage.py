@@ -1,6 +1,8 @@
 import json
 import pickle
 import shutil
+import subprocess
+import sys
 from fractions import Fraction
 
 import numpy as np
@@ -73,3 +75,15 @@ def test_a_missing_model_is_refused(folder):
     shutil.rmtree(folder)
     with pytest.raises(InputError, match=storage.DESCRIPTION_FILE):
         storage.load(folder)
+
+
+@pytest.mark.integration
+def test_importing_skops_loads_no_array_library_and_hides_none():
+    script = """
+import sys
+from ids_fs.detector.storage import classifier_bytes
+classifier_bytes(1)
+assert "dask" not in sys.modules
+import sklearn.externals.array_api_compat.dask.array
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -5,6 +5,7 @@ import sqlite3
 from contextlib import closing
 from types import SimpleNamespace
 
+import mlflow
 import pytest
 
 from ids_fs.errors import InputError
@@ -32,6 +33,8 @@ def test_what_is_deleted_incomplete_or_ambiguous_is_refused(run):
     client, start = run.store.client, run.run_id[:8]
     client.delete_run(run.run_id)
     assert_refused(start, "or it was deleted")
+    for whole in (run.run_id, f"runs:/{run.run_id}/model"):
+        assert_refused(whole, "was deleted.*mlflow runs restore")
     client.restore_run(run.run_id)
 
     client.delete_experiment(run.experiment_id)
@@ -52,6 +55,13 @@ def test_what_is_deleted_incomplete_or_ambiguous_is_refused(run):
     assert find_local_detector(run.run_id)
     client.delete_logged_model(client.get_run(run.run_id).data.tags[schema.MODEL_ID_TAG])
     assert_refused(run.run_id, "has no model")
+
+
+def test_a_registered_model_outlives_its_run(run):
+    mlflow.register_model(f"runs:/{run.run_id}/model", "gateway")
+    run.store.client.delete_run(run.run_id)
+    detector = open_detector("models:/gateway/1", None)
+    assert detector.required_columns_ == run.result.detector.required_columns_
 
 
 def test_a_copied_store_gives_its_own_model(run, tmp_path_factory, monkeypatch):

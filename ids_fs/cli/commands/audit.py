@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from ids_fs.cli import startup
 from ids_fs.cli.options import build, options_of
 from ids_fs.cli.output import json_option, link_to, print_json, progress_display, say, wrapped
 from ids_fs.config import DataOptions
@@ -20,6 +21,7 @@ def command(as_json: bool, **given: Any) -> None:
     Looks for shortcuts, repeated records, conflicting labels and classes too small to judge.
     """
     options = build(DataOptions, given)
+    startup.postpone_garbage_collection()
     with progress_display() as progress:
         from ids_fs.jobs.audit.findings import findings, verdict
         from ids_fs.jobs.audit.job import audit

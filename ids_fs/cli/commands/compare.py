@@ -1,11 +1,11 @@
 """`ids-fs compare`."""
 
-import gc
 from functools import partial
 from typing import Any
 
 import click
 
+from ids_fs.cli import startup
 from ids_fs.cli.options import build, options_of
 from ids_fs.cli.output import json_option, link_to, print_json, progress_display, say, wrapped
 from ids_fs.jobs.compare.options import CompareOptions
@@ -29,8 +29,7 @@ def command(run_ids: tuple[str, ...], metric: tuple[str, ...], as_json: bool, **
     Without RUN_IDs, it reads every run in every experiment that you can see.
     """
     options = build(CompareOptions, given | {"metric": ",".join(metric) or None})
-    # A page of runs is nearly a million objects, which should not be searched for garbage.
-    gc.set_threshold(1_000_000)
+    startup.postpone_garbage_collection()
     with progress_display() as progress:
         from ids_fs.jobs.compare.job import compare
         from ids_fs.jobs.compare.report.text import section_text, summary_text, verdicts

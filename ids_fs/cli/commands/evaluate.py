@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from ids_fs.cli import startup
 from ids_fs.cli.options import build, options_of
 from ids_fs.cli.output import json_option, link_to, print_json, progress_display, say, wrapped
 from ids_fs.jobs.deploy.evaluate.options import EvaluateOptions
@@ -21,6 +22,8 @@ def command(model: str, file: str, as_json: bool, **given: Any) -> None:
     Nothing is refitted. Flows without labels get only the drift.
     """
     options = build(EvaluateOptions, given)
+    startup.postpone_garbage_collection()
+    startup.prepare_for_skops()
     with progress_display() as progress:
         from ids_fs.jobs.deploy.evaluate.job import evaluate
         from ids_fs.jobs.deploy.evaluate.report import scores_table

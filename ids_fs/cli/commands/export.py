@@ -2,6 +2,7 @@
 
 import click
 
+from ids_fs.cli import startup
 from ids_fs.cli.output import json_option, print_json, progress_display, say, warn, wrapped
 
 
@@ -25,6 +26,8 @@ def command(model: str, format: str, output: str, trust: str | None, as_json: bo
     MODEL is a run's id, the unique start of one, or an address such as models:/gateway@champion.
     The export is written only if it answers as the detector does.
     """
+    startup.postpone_garbage_collection()
+    startup.prepare_for_skops()
     from ids_fs.jobs.deploy.export.job import export
 
     with progress_display() as progress:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from ids_fs.cli import startup
 from ids_fs.cli.output import json_option, note, print_json, printable, progress_display, warn
 from ids_fs.progress import silent
 
@@ -44,6 +45,10 @@ def command(
     target = Path(output).expanduser() if output and output != "-" else None
     if as_json and not target:
         raise click.UsageError("--json prints only the counts, so it needs --output.")
+    live = file == "-"
+    if not live:
+        startup.postpone_garbage_collection()
+    startup.prepare_for_skops()
 
     from ids_fs.jobs.deploy.output import check_output, write_csv, write_file
     from ids_fs.jobs.deploy.predict import Prediction
@@ -51,7 +56,7 @@ def command(
     if target:
         check_output(target, file)
     job = Prediction(model, profile, trust, passed or "", alerts)
-    answerer, live = job.answerer, file == "-"
+    answerer = job.answerer
     # A bar would be drawn among the answers on a terminal.
     shows_progress = not live and (target or not sys.stdout.isatty())
     try:

@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from ids_fs.cli import startup
 from ids_fs.cli.options import build, options_of
 from ids_fs.cli.output import json_option, print_json, progress_display, say
 from ids_fs.config import RunConfig
@@ -21,6 +22,8 @@ def command(as_json: bool, **given: Any) -> None:
 
 
 def run_and_print(config: RunConfig, as_json: bool) -> None:
+    startup.postpone_garbage_collection()
+    startup.prepare_for_skops()
     with progress_display() as progress:
         from ids_fs.cli import summary
         from ids_fs.jobs.run.job import run

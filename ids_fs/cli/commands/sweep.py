@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from ids_fs.cli import startup
 from ids_fs.cli.options import build, options_of
 from ids_fs.cli.output import json_option, link_to, print_json, progress_display, say
 from ids_fs.jobs.sweep.options import SweepConfig
@@ -25,6 +26,8 @@ def command(as_json: bool, **given: Any) -> None:
     command goes on with a sweep that was stopped, or shares one that is running.
     """
     config = build(SweepConfig, given)
+    startup.postpone_garbage_collection()
+    startup.prepare_for_skops()
     with progress_display() as progress:
         import optuna
 

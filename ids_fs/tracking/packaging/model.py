@@ -11,7 +11,7 @@ from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
 from ids_fs.detector import storage
 from ids_fs.detector.estimator import Detector
-from ids_fs.registry import CLASSIFIERS
+from ids_fs.registry import AUTO, CLASSIFIERS
 from ids_fs.tracking import schema
 from ids_fs.tracking.packaging import serving
 from ids_fs.tracking.packaging.bundle import write_bundle
@@ -64,8 +64,8 @@ def write_model(detector: Detector, artifacts: Path) -> None:
 
 def _requirements(detector: Detector, data: Path) -> list[str]:
     names = set(LIBRARIES)
-    if detector.classifier not in CLASSIFIERS:
-        providers = packages_distributions()
+    if detector.classifier not in (None, AUTO, *CLASSIFIERS):
+        providers = packages_distributions()  # This reads every installed package's files.
         types = [*storage.foreign_types(data), type(detector.estimator_).__module__]
         names.update(*(providers.get(name.partition(".")[0], ()) for name in types))
     elif type(detector.estimator_).__module__.startswith("lightgbm"):

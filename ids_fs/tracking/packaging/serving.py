@@ -32,7 +32,7 @@ class ServedDetector:
         if isinstance(flows, dict):
             flows = {name: np.atleast_1d(values) for name, values in flows.items()}
         try:
-            return answer(pd.DataFrame(flows))
+            return answer(flows if isinstance(flows, pd.DataFrame) else pd.DataFrame(flows))
         except InputError as error:
             # The server passes on the message of no other kind of error.
             raise MlflowException.invalid_parameter_value(str(error)) from None
