@@ -22,7 +22,7 @@ import pandas as pd
 from PIL import Image
 
 from ids_fs.errors import InputError
-from ids_fs.jobs.study.report.grid import elsewhere, flat, marks
+from ids_fs.jobs.study.report.grid import data_note, flat, star_note
 from ids_fs.jobs.study.report.tables import COLUMNS
 from ids_fs.rendering.tables import escape_markdown, to_markdown
 from ids_fs.tracking import schema
@@ -78,8 +78,8 @@ def table(comparison):
     figures = pd.DataFrame(comparison["table"], columns=COLUMNS)
     parts = [
         to_markdown(flat(figures)).rstrip(),
-        escape_markdown(marks(figures)),
-        elsewhere(figures),
+        escape_markdown(star_note(figures)),
+        data_note(figures),
     ]
     return "\n\n".join(filter(None, parts))
 

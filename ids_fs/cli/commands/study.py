@@ -25,7 +25,7 @@ def command(
     """
     with progress_display() as progress:
         from ids_fs.jobs.study.job import study
-        from ids_fs.jobs.study.report.page import as_lines
+        from ids_fs.jobs.study.report.text import as_lines
 
         outcome = study(file, scheduler=scheduler, output=output, progress=progress, **given)
     run, report = outcome.run, outcome.report

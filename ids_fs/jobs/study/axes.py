@@ -20,7 +20,7 @@ _VARIABLE = re.compile(r"\$\{?([A-Za-z_]\w*)")
 
 
 @dataclass(frozen=True)
-class Entry:
+class AxisEntry:
     """A place on an axis that sets its own option, and maybe others with it."""
 
     label: str
@@ -29,7 +29,7 @@ class Entry:
 
 def as_text(value: object) -> str:
     """An option's value in a name, spelled alike however it was written."""
-    if isinstance(value, Entry):
+    if isinstance(value, AxisEntry):
         return value.label
     if isinstance(value, Mapping):
         return ",".join(f"{name}={as_text(item)}" for name, item in value.items()) or "none"
@@ -60,8 +60,8 @@ def axis_of(option: str, value: object) -> list[Any] | None:
 
 def options_at(point: Mapping[str, Any]) -> dict[str, Any]:
     """The options that a point's values stand for."""
-    entries = (value.options for value in point.values() if isinstance(value, Entry))
-    plain = {name: value for name, value in point.items() if not isinstance(value, Entry)}
+    entries = (value.options for value in point.values() if isinstance(value, AxisEntry))
+    plain = {name: value for name, value in point.items() if not isinstance(value, AxisEntry)}
     return {name: value for options in (*entries, plain) for name, value in options.items()}
 
 
@@ -84,7 +84,7 @@ def _sets_several(option: str, item: object) -> bool:
     return isinstance(item, Mapping) and option in underscored(item)
 
 
-def _entries(option: str, items: list[Any]) -> list[Entry]:
+def _entries(option: str, items: list[Any]) -> list[AxisEntry]:
     """Each goes by its own option's value, or its file's name, unless another shares that."""
     entries = [underscored(v) if _sets_several(option, v) else {option: v} for v in items]
     if option == "data" and any(isinstance(entry[option], Mapping) for entry in entries):
@@ -93,6 +93,6 @@ def _entries(option: str, items: list[Any]) -> list[Entry]:
     short = [Path(label).name or label for label in labels] if option in FILE_OPTIONS else labels
     counts = Counter(short)
     return [
-        Entry(name if counts[name] == 1 else as_text(entry).removeprefix(f"{option}="), entry)
+        AxisEntry(name if counts[name] == 1 else as_text(entry).removeprefix(f"{option}="), entry)
         for name, entry in zip(short, entries, strict=True)
     ]

@@ -10,9 +10,9 @@ from ids_fs.errors import InputError
 from ids_fs.jobs.run.reuse import with_source_subset
 from ids_fs.jobs.study.axes import as_text
 from ids_fs.jobs.study.file import Study, errors_in
+from ids_fs.jobs.study.metrics import check_classes, check_metric, metrics_of
 from ids_fs.jobs.study.plan import PlannedRun
 from ids_fs.jobs.study.report.figures import check_figure
-from ids_fs.jobs.study.report.tables import check_classes, check_metric, metrics_of
 from ids_fs.jobs.study.task import StudyData, reading_options
 from ids_fs.progress import Progress
 from ids_fs.tracking.store import Store
@@ -43,12 +43,12 @@ def check_data(
     store: Store, study: Study, runs: Sequence[PlannedRun], progress: Progress
 ) -> dict[PlannedRun, StudyData]:
     """Read each dataset once, and check the columns, classes and stored runs that are named."""
-    readers: dict[DataOptions, list[PlannedRun]] = {}
+    by_options: dict[DataOptions, list[PlannedRun]] = {}
     for run in runs:
-        readers.setdefault(reading_options(run.config), []).append(run)
+        by_options.setdefault(reading_options(run.config), []).append(run)
     data: dict[PlannedRun, StudyData] = {}
-    for done, (options, own) in enumerate(readers.items()):
-        progress("Checking the data", done, len(readers))
+    for done, (options, own) in enumerate(by_options.items()):
+        progress("Checking the data", done, len(by_options))
         with errors_in(own[0].step):
             found = StudyData.read(options)
         _check_runs(store, found.dataset(), own)

@@ -10,16 +10,11 @@ from ids_fs.jobs.compare.build import compare_runs
 from ids_fs.jobs.compare.metrics import by_class_name
 from ids_fs.jobs.compare.options import CompareOptions
 from ids_fs.jobs.study.file import PlannedComparison, Study
+from ids_fs.jobs.study.metrics import front_means, metrics_of, tested
 from ids_fs.jobs.study.plan import PlannedRun
 from ids_fs.jobs.study.report.figures import split_figure
-from ids_fs.jobs.study.report.page import StudyComparison
-from ids_fs.jobs.study.report.tables import (
-    MethodRuns,
-    beside_published,
-    front_means,
-    metrics_of,
-    tested,
-)
+from ids_fs.jobs.study.report.tables import MethodRuns, beside_published
+from ids_fs.jobs.study.result import StudyComparison
 from ids_fs.tracking import schema
 from ids_fs.tracking.artifacts import Artifacts, read_artifact
 from ids_fs.tracking.reader import RunRecord
@@ -34,7 +29,7 @@ def make_comparisons(
         own = [run for step in dict.fromkeys(planned.steps) for run in runs if run.step == step]
         metrics = metrics_of(study, planned, own)
         methods = list(_methods(store, own, stored))
-        records = list(dict.fromkeys(stored[run] for run in own if run in stored))
+        records = _records(own, stored)
         # A run that two steps share goes by the baseline's name, or else by the first.
         ranked = sorted(methods, key=lambda method: method.runs[0].step != planned.baseline)
         names = _names(ranked, records)
@@ -47,6 +42,11 @@ def make_comparisons(
         )
 
 
+def _records(runs: Sequence[PlannedRun], stored: Mapping[PlannedRun, RunRecord]) -> list[RunRecord]:
+    """The stored runs of those that did not fail, each once."""
+    return list(dict.fromkeys(stored[run] for run in runs if run in stored))
+
+
 def _methods(
     store: Store, runs: Sequence[PlannedRun], stored: Mapping[PlannedRun, RunRecord]
 ) -> Iterator[MethodRuns]:
@@ -54,7 +54,7 @@ def _methods(
     for run in runs:
         by_name.setdefault(run.method, []).append(run)
     for name, own in by_name.items():
-        records = list(dict.fromkeys(stored[run] for run in own if run in stored))
+        records = _records(own, stored)
         yield MethodRuns(
             name=name,
             runs=own,

@@ -1,6 +1,5 @@
 """A study file, as it is written."""
 
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -33,7 +32,8 @@ class Published(Strict):
     def _tell_options_from_metrics(cls, entry: object) -> object:
         if not isinstance(entry, Mapping):
             return entry
-        when = {k: v for k, v in entry.items() if k.replace("-", "_") in RunConfig.model_fields}
+        options = RunConfig.model_fields
+        when = {k: v for k, v in entry.items() if str(k).replace("-", "_") in options}
         return {"when": when, "figures": {k: v for k, v in entry.items() if k not in when}}
 
 
@@ -93,7 +93,7 @@ def errors_in(name: str, kind: str = "Step") -> Iterator[None]:
 def read_study(path: str | Path) -> Study:
     """Read a study file. One without comparisons compares all its steps."""
     content = {"name": Path(path).stem} | read_yaml(path)
-    for name, line in _repeated_keys(yaml.compose(Path(path).expanduser().read_bytes())):
+    for name, line in _repeated_keys(yaml.compose(Path(path).expanduser().read_bytes()), set()):
         raise InputError(f"{path} has {name!r} twice (line {line}). Rename or remove one.")
     try:
         study = Study.model_validate(content)
@@ -109,15 +109,21 @@ def read_study(path: str | Path) -> Study:
     return study.model_copy(update={"comparisons": study.comparisons or (everything,)})
 
 
-def _repeated_keys(node: yaml.Node | None, depth: int = 3) -> Iterator[tuple[str, int]]:
-    """YAML would keep only the last of two steps with one name."""
-    if isinstance(node, yaml.MappingNode) and depth:
-        seen: Counter[str] = Counter()
-        for key, value in node.value:
-            seen[key.value] += 1
-            if seen[key.value] > 1:
+def _repeated_keys(node: yaml.Node | None, visited: set[yaml.Node]) -> Iterator[tuple[str, int]]:
+    """YAML keeps only the last of two equal keys, which would lose a step or a comparison."""
+    if not isinstance(node, yaml.CollectionNode) or node in visited:  # An alias repeats a node.
+        return
+    visited.add(node)
+    children = node.value
+    if isinstance(node, yaml.MappingNode):
+        children = [value for _, value in node.value]
+        names = set()
+        for key, _ in node.value:
+            if key.value in names:
                 yield key.value, key.start_mark.line + 1
-            yield from _repeated_keys(value, depth - 1)
+            names.add(key.value)
+    for child in children:
+        yield from _repeated_keys(child, visited)
 
 
 def _explain(problem: Mapping[str, Any]) -> str:

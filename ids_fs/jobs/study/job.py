@@ -2,7 +2,6 @@
 
 import logging
 import os
-import platform
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -10,25 +9,24 @@ from pathlib import Path
 from time import monotonic
 from typing import Any
 
-import psutil
-
 from ids_fs.config.base import flag, path_as_text, read_yaml, underscored
 from ids_fs.config.methods import as_plain_data
 from ids_fs.errors import InputError
-from ids_fs.jobs.compare.report.text import verdict_lines
 from ids_fs.jobs.study.checks import check_data, check_file
 from ids_fs.jobs.study.cluster import DaskCluster
 from ids_fs.jobs.study.comparisons import make_comparisons
 from ids_fs.jobs.study.file import Study, read_study
+from ids_fs.jobs.study.machine import describe_machine
 from ids_fs.jobs.study.plan import PlannedRun, plan
-from ids_fs.jobs.study.report.page import Invocation, StudyReport, write_study
+from ids_fs.jobs.study.report.page import write_study
+from ids_fs.jobs.study.report.text import description_lines
+from ids_fs.jobs.study.result import Invocation, StudyReport
 from ids_fs.jobs.study.schedule import FinishedRun, Schedule
 from ids_fs.jobs.study.task import FailedRun
 from ids_fs.jobs.study.workers import LocalProcesses, ThisProcess
 from ids_fs.progress import Progress, silent
 from ids_fs.rendering.description import describe
 from ids_fs.rendering.files import copy_files
-from ids_fs.rendering.page import count
 from ids_fs.tracking import schema
 from ids_fs.tracking.artifacts import artifact_address
 from ids_fs.tracking.reader import get_run, get_runs
@@ -112,7 +110,7 @@ def study(
     written = read_study(file)
     runs = plan(written, overrides)
     check_file(written, runs)
-    _warn_of_idle_options(written, runs, overrides)
+    _warn_of_unused_options(written, runs, overrides)
     if output:
         _make_folder(output)
     store, shown = connect(), as_plain_data(overrides)
@@ -133,11 +131,11 @@ def study(
     ):
         schedule = Schedule(store, written.name, data, progress)
         _compute(schedule, config.cores, scheduler)
-        machine = _machine(config.cores, scheduler)
+        machine = describe_machine(config.cores, scheduler)
         invocation = Invocation(os.fspath(file), shown, machine, monotonic() - started)
         report = _report(schedule, written, invocation)
         write_study(report, opened.folder, bool(output))
-        _describe(opened, report)
+        describe(opened, description_lines(report), runs=report.records, synthetic=report.synthetic)
         if output:
             copy_files(opened.folder, output)
         opened.log(metrics={f"study/{name}": value for name, value in report.counts.items()})
@@ -158,16 +156,16 @@ def _overrides(options: dict[str, Any]) -> dict[str, Any]:
     return given
 
 
-def _warn_of_idle_options(
+def _warn_of_unused_options(
     study: Study, runs: Sequence[PlannedRun], overrides: Mapping[str, Any]
 ) -> None:
     def reaches(option: str, run: PlannedRun) -> bool:
         return option not in study.steps[run.step].options and run.config.applies(option)
 
-    if idle := [name for name in overrides if not any(reaches(name, run) for run in runs)]:
+    if unused := [name for name in overrides if not any(reaches(name, run) for run in runs)]:
         logger.warning(
             "No effect, since every step sets its own or has no use for it: %s.",
-            ", ".join(map(flag, idle)),
+            ", ".join(map(flag, unused)),
         )
 
 
@@ -208,31 +206,3 @@ def _report(schedule: Schedule, study: Study, invocation: Invocation) -> StudyRe
         comparisons=found,
         store=store,
     )
-
-
-def _describe(run: OpenRun, report: StudyReport) -> None:
-    lines = []
-    for comparison in report.comparisons:
-        first, *others = verdict_lines(comparison.result) or ["Nothing could be compared."]
-        lines += [f"{comparison.planned.title}. {first}", *others]
-    # MLflow shows only the first lines, which a failure deserves more than a verdict.
-    lines.insert(0 if report.failures else len(lines), f"{report.tally}.")
-    runs = list(dict.fromkeys(report.stored.values()))
-    synthetic = any(data.synthetic for data in report.data)
-    describe(run, lines, runs=runs, synthetic=synthetic)
-
-
-def _machine(cores: int, scheduler: str | None) -> str:
-    memory = psutil.virtual_memory().total / 2**30
-    where = (
-        "a Dask cluster, from a machine" if scheduler else f"{count(cores, 'core')} of a machine"
-    )
-    return f"{where} with {memory:.0f} GB ({platform.system()}, {_processor()})"
-
-
-def _processor() -> str:
-    with suppress(OSError):  # Only Linux has this file, and there `platform` knows no model.
-        for line in Path("/proc/cpuinfo").read_text(encoding="utf-8").splitlines():
-            if line.startswith("model name"):
-                return line.partition(":")[2].strip()
-    return platform.processor() or platform.machine()

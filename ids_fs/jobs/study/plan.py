@@ -10,7 +10,7 @@ from ids_fs.config.data import DataOptions
 from ids_fs.config.methods import as_plain_data
 from ids_fs.config.run import SEEDS, RunConfig
 from ids_fs.errors import InputError
-from ids_fs.jobs.study.axes import Entry, as_text, axis_of, options_at, with_paths
+from ids_fs.jobs.study.axes import AxisEntry, as_text, axis_of, options_at, with_paths
 from ids_fs.jobs.study.file import Study, errors_in
 
 MAX_RUNS = 10_000
@@ -25,7 +25,7 @@ Point = Mapping[str, Any]
 class PlannedRun:
     step: str
     point: Point
-    """Its value on each axis, those carried over from earlier steps included."""
+    """Its value on each axis, those inherited from earlier steps included."""
     config: RunConfig
     """With a placeholder for the option in `reference`."""
     reference: str = ""
@@ -52,12 +52,15 @@ class PlannedRun:
         """Whether its axes, or else its options, have these values."""
         resolved = self.config.resolved()
         spellings = (resolved | dict(self.point), resolved | options_at(self.point))
-        return all(
-            any(as_text(own.get(name)) == as_text(value) for own in spellings)
-            if not isinstance(value, Entry) or not isinstance(self.point.get(name), Entry)
-            else value.options == self.point[name].options
-            for name, value in options.items()
-        )
+
+        def matches(name: str, value: object) -> bool:
+            if isinstance(value, AxisEntry) and isinstance(
+                entry := self.point.get(name), AxisEntry
+            ):
+                return value.options == entry.options
+            return any(as_text(own.get(name)) == as_text(value) for own in spellings)
+
+        return all(matches(name, value) for name, value in options.items())
 
 
 def plan(study: Study, overrides: Mapping[str, Any]) -> list[PlannedRun]:
@@ -74,10 +77,10 @@ def plan(study: Study, overrides: Mapping[str, Any]) -> list[PlannedRun]:
 
 
 def _name(step: str, point: Point) -> str:
-    speaks_for_itself = ("selector", "remedy", "classifier", "data", "from_run", "pick")
+    value_is_enough = ("selector", "remedy", "classifier", "data", "from_run", "pick")
     values = [
         as_text(value)
-        if axis == step or (axis in speaks_for_itself and as_text(value) != "none")
+        if axis == step or (axis in value_is_enough and as_text(value) != "none")
         else f"{axis}={as_text(value)}"
         for axis, value in point.items()
     ]
@@ -97,27 +100,27 @@ def _expand(
         of_the_step = own | options_at({name: point[name] for name in own if name in point})
         given = {name: value for name, value in overrides.items() if name not in point}
         chosen = options | options_at(point) | given | of_the_step
-        point = {n: v if isinstance(v, Entry) else as_plain_data(v) for n, v in point.items()}
+        point = {n: v if isinstance(v, AxisEntry) else as_plain_data(v) for n, v in point.items()}
         # A data option of the step's own also picks among an earlier step's runs.
-        pinned = {name: chosen[name] for name in own if name in DataOptions.model_fields}
+        own_data = _data_options({name: chosen[name] for name in own})
         reference, target = _reference(study, chosen)
         if target and target not in earlier:
             raise InputError(f"{reference} names {target!r}, which must come earlier. Move it up.")
         best = reference == "from_run" and isinstance(chosen[reference], Mapping)
-        place = {name: value for name, value in (pinned | point).items() if name != reference}
+        place = {name: value for name, value in (own_data | point).items() if name != reference}
         links = _matching(earlier[target], place, best) if target else [({}, ())]
-        for carried, dependencies in links:
+        for inherited, dependencies in links:
             source = next(iter(dependencies), None)
-            shared = {n: v for n, v in source.point.items() if n in pinned} if source else {}
-            rows = _data_options(options_at(shared)) | _data_options(of_the_step)
-            rows |= _data_options(options_at(carried))
-            config = _config(chosen | rows, of_the_step, reference, source)
+            shared = {n: v for n, v in source.point.items() if n in own_data} if source else {}
+            data = _data_options(options_at(shared)) | _data_options(of_the_step)
+            data |= _data_options(options_at(inherited))
+            config = _config(chosen | data, of_the_step, reference, source)
             used = {
                 name: target if name == reference else value
                 for name, value in point.items()
                 if config.applies(name)
             }
-            yield PlannedRun(step, carried | used, config, reference, dependencies)
+            yield PlannedRun(step, inherited | used, config, reference, dependencies)
 
 
 def _check_axes(axes: Mapping[str, list[Any]], own: Point) -> None:
@@ -140,6 +143,7 @@ def _data_options(options: Point) -> dict[str, Any]:
 
 
 def _config(chosen: Point, own: Point, reference: str, earlier: PlannedRun | None) -> RunConfig:
+    """A run's checked options, with a placeholder for what it takes from the `earlier` run."""
     values = with_paths(chosen)
     if earlier and reference == "from_run":
         values |= {"from_run": earlier.step, "unit": earlier.config.unit}
@@ -181,9 +185,9 @@ def _matching(
         axes = {name: v for name, v in run.point.items() if not (over_seeds and name == "seed")}
         shared = {name: point[name] for name in axes if name in point}
         if run.has(shared):
-            carried = {name: value for name, value in axes.items() if name not in shared}
-            _, group = groups.get(as_text(carried), ({}, ()))
-            groups[as_text(carried)] = carried, (*group, run)
+            inherited = {name: value for name, value in axes.items() if name not in shared}
+            _, group = groups.get(as_text(inherited), ({}, ()))
+            groups[as_text(inherited)] = inherited, (*group, run)
     if not groups:
         raise InputError(
             f"{runs[0].step!r} has no run with {as_text(shared)}. Steps are matched on the axes "

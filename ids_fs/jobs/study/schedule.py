@@ -160,11 +160,11 @@ class Schedule:
 
     def _enqueue(self, run: PlannedRun, config: RunConfig) -> None:
         summary = self.data[run].summary
-        key = config.digest(), summary.files_digest, config.log_model
         if found := self._reusable_runs.find(config, summary):
             self._end(run, FinishedRun(found.run_id, found.metrics, reused=True))
             return
-        task = self._tasks.setdefault((summary.digest, key), _Task(config, self.data[run]))
+        key = summary.digest, summary.files_digest, config.digest(), config.log_model
+        task = self._tasks.setdefault(key, _Task(config, self.data[run]))
         if not task.runs:
             self._queue.append(task)
         elif outcome := self.outcomes.get(task.runs[0]):

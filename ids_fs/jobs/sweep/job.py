@@ -17,12 +17,13 @@ from ids_fs.detector.checks import check_methods
 from ids_fs.evaluation.protocols import evaluate
 from ids_fs.jobs.arguments import configure
 from ids_fs.jobs.run.job import record
+from ids_fs.jobs.sweep.identity import identity, released_identity
 from ids_fs.jobs.sweep.objective import Objective
 from ids_fs.jobs.sweep.options import STORAGE_VARIABLE, SweepConfig
 from ids_fs.jobs.sweep.report import WinnerRun, verdict, write_sweep_artifacts
 from ids_fs.jobs.sweep.result import SweepResult
 from ids_fs.jobs.sweep.runs import SweepRuns, open_sweep_run
-from ids_fs.jobs.sweep.shared_study import SharedStudy, identity, released_identity
+from ids_fs.jobs.sweep.shared_study import SharedStudy
 from ids_fs.jobs.sweep.space import Space, space_of
 from ids_fs.jobs.sweep.storage import open_storage
 from ids_fs.progress import Progress, silent
@@ -133,7 +134,9 @@ def sweep(
             with study.lock():
                 opening = open_sweep_run(store, study, space, dataset.summary, launched)
                 runs = opened.enter_context(opening)
-            trials = study.optimize(_count(config, space), objective, runs.log_trial, progress)
+            trials = study.optimize(
+                _trial_count(config, space), objective, runs.log_trial, progress
+            )
             result = SweepResult(
                 name=study.name,
                 base=space.base,
@@ -166,7 +169,7 @@ def _storage_url(config: SweepConfig, store: Store, launched: bool) -> str:
     return config.storage or os.environ.get(STORAGE_VARIABLE) or f"sqlite:///{folder}/sweeps.db"
 
 
-def _count(config: SweepConfig, space: Space) -> int:
+def _trial_count(config: SweepConfig, space: Space) -> int:
     if space.size < config.trials:
         logger.warning("The space has room for only %d different trials.", space.size)
     return int(min(config.trials, space.size))

@@ -133,6 +133,5 @@ def open_sweep_run(
 
 def _find(store: Store, experiment_id: str, sweep_id: str, kind: schema.RunKind) -> list[RunRecord]:
     """Newest first."""
-    return tagged_runs(store, {schema.SWEEP_TAG: sweep_id, schema.KIND_TAG: kind}, experiment_id)[
-        ::-1
-    ]
+    tags = {schema.SWEEP_TAG: sweep_id, schema.KIND_TAG: kind}
+    return tagged_runs(store, tags, experiment_id)[::-1]

@@ -12,14 +12,10 @@ from typing import Any
 from uuid import uuid4
 
 import optuna
-from optuna.distributions import distribution_to_json
 from optuna.pruners import PercentilePruner
 from optuna.trial import FrozenTrial, TrialState, create_trial
 
 from ids_fs.config.base import digest_of
-from ids_fs.config.data import FILE_OPTIONS
-from ids_fs.config.run import BOOKKEEPING
-from ids_fs.data.dataset import Dataset
 from ids_fs.errors import InputError
 from ids_fs.jobs.sweep import sampling
 from ids_fs.jobs.sweep.objective import Objective, TrialOutcome
@@ -30,33 +26,6 @@ from ids_fs.progress import Progress
 
 FORMAT = 1
 KEPT_PERCENT, UNPRUNED_TRIALS = 75, 5
-
-
-def identity(
-    space: Space, objective: Objective, dataset: Dataset, split_hash: str
-) -> dict[str, Any]:
-    """All that must be equal for trials to belong to one sweep."""
-    # Paths differ between machines; what the files hold is part of the identity instead.
-    left_out = (*BOOKKEEPING, *FILE_OPTIONS)
-    kept = dataset.summary.files_digest if dataset.overridden else ""
-    return {
-        **{name: value for name, value in space.base.resolved().items() if name not in left_out},
-        "data": dataset.summary.digest,
-        "split rows": split_hash,
-        "columns": digest_of([dict(dataset.summary.kinds), dataset.missing]),
-        "costs": digest_of([dict(dataset.tiers), dict(dataset.tier_costs)]),
-        "space": {name: distribution_to_json(d) for name, d in space.distributions.items()},
-        "evaluations": space.evaluations,
-        "size_weight": objective.size_weight,
-        **({"code": space.base.code_digest} if space.base.code_digest else {}),
-        **({"kept columns": kept} if kept else {}),
-    }
-
-
-def released_identity(identity: Mapping[str, Any], dataset: Dataset) -> dict[str, Any]:
-    """The same sweep's identity in 0.1.0, which left times and kept row numbers out of it."""
-    former = {name: value for name, value in identity.items() if name != "kept columns"}
-    return former | {"data": dataset.summary.released_digest}
 
 
 class SharedStudy:
@@ -104,14 +73,16 @@ class SharedStudy:
                 with self.lock():
                     trials = self._study.get_trials(deepcopy=False)
                     if len(trials) >= count and all(t.state.is_finished() for t in trials):
-                        return tuple(map(_plain, trials))
+                        return tuple(map(_as_result, trials))
                     if trial := self._ask(trials, count):
                         trial_lock.enter_context(self._storage.lock(self._lock_name(trial.number)))
                 if trial is None:
                     progress("Waiting for other processes' trials", 0, 1)
                     time.sleep(POLL_SECONDS)
                     continue
-                outcome = self._run(trial, objective, _staged(progress, trial.number, count))
+                outcome = self._run(
+                    trial, objective, _trial_progress(progress, trial.number, count)
+                )
                 with self.lock():
                     record(self._tell(trial, outcome))
 
@@ -128,7 +99,7 @@ class SharedStudy:
                 f"Another program or a later release made the study {self.name!r}. "
                 "Give another --study-name."
             )
-        theirs, ours = stored["identity"], json.loads(json.dumps(identity))
+        theirs, ours = stored["identity"], _as_stored(identity)
         if differing := sorted(key for key in theirs | ours if theirs.get(key) != ours.get(key)):
             raise InputError(
                 f"The sweep {self.name!r} differs from this command in: {', '.join(differing)}. "
@@ -181,8 +152,13 @@ class SharedStudy:
     def _tell(self, trial: optuna.Trial, outcome: TrialOutcome) -> Trial:
         trial.set_user_attr("metrics", outcome.metrics)
         if outcome.pruned:
-            return _plain(self._study.tell(trial, state=TrialState.PRUNED))
-        return _plain(self._study.tell(trial, outcome.value))
+            return _as_result(self._study.tell(trial, state=TrialState.PRUNED))
+        return _as_result(self._study.tell(trial, outcome.value))
+
+
+def _as_stored(identity: Mapping[str, Any]) -> Any:
+    """Optuna keeps it as JSON, which turns tuples into lists."""
+    return json.loads(json.dumps(identity))
 
 
 def _was_begun(storage: Storage, name: str, identity: Mapping[str, Any]) -> bool:
@@ -191,14 +167,14 @@ def _was_begun(storage: Storage, name: str, identity: Mapping[str, Any]) -> bool
     except KeyError:
         return False
     stored = storage.trials.get_study_user_attrs(study).get("ids_fs", {})
-    return bool(stored.get("identity") == json.loads(json.dumps(identity)))
+    return bool(stored.get("identity") == _as_stored(identity))
 
 
-def _staged(progress: Progress, number: int, count: int) -> Progress:
+def _trial_progress(progress: Progress, number: int, count: int) -> Progress:
     return lambda _, done, total: progress(f"Trial {number} (of 0 to {count - 1})", done, total)
 
 
-def _plain(trial: FrozenTrial) -> Trial:
+def _as_result(trial: FrozenTrial) -> Trial:
     return Trial(
         number=trial.number,
         params=trial.user_attrs["options"],

@@ -60,7 +60,7 @@ class Space:
 
     def options(self, params: Params) -> Params:
         """The run options for a point of the space, with the generations that the budget pays."""
-        options = {name: _tidy(params[name]) for name in self.distributions}
+        options = {name: _rounded(params[name]) for name in self.distributions}
         population = options.get("population", self.base.setting("population"))
         return options | {"generations": _generations(self.base, self.evaluations, population)}
 
@@ -69,8 +69,8 @@ def space_of(config: SweepConfig) -> Space:
     """The user's own space, checked whole; else the default one without the fixed options."""
     base = config.run_config()
     population = base.setting("population")
-    rounds = base.setting("generations") + _opening_rounds(base)
-    evaluations = config.evaluations or population * rounds
+    populations = base.setting("generations") + _initial_populations(base)
+    evaluations = config.evaluations or population * populations
     _check_affordable(base, evaluations, population)
     entries = read_yaml(config.space) if config.space else _defaults(config, evaluations)
     distributions, problems = {}, []
@@ -156,19 +156,19 @@ def _step(written: Any, low: float, high: float) -> float:
         step = type(low)(str(written))
     except ValueError:
         step = 0
-    if not 0 < step <= high or _tidy((high - low) / step) % 1:
+    if not 0 < step <= high or _rounded((high - low) / step) % 1:
         kind = "a whole number" if isinstance(low, int) else "a number"
         raise InputError(f"step must be {kind} that leads from {low} exactly to {high}.")
     return step
 
 
-def _opening_rounds(config: RunConfig) -> int:
+def _initial_populations(config: RunConfig) -> int:
     """NSGA-II scores a first population before its generations."""
     return int(config.selector == "nsga2")
 
 
 def _generations(config: RunConfig, evaluations: int, population: int) -> int:
-    return evaluations // population - _opening_rounds(config)
+    return evaluations // population - _initial_populations(config)
 
 
 def _check_affordable(config: RunConfig, evaluations: int, population: int) -> None:
@@ -179,7 +179,7 @@ def _check_affordable(config: RunConfig, evaluations: int, population: int) -> N
         )
 
 
-def _tidy(value: Any) -> Any:
+def _rounded(value: Any) -> Any:
     """Steps add up to 0.30000000000000004."""
     return float(f"{value:.12g}") if isinstance(value, float) else value
 
@@ -196,4 +196,4 @@ def _holds(distribution: Distribution, value: Any) -> bool:
     if isinstance(distribution, CategoricalDistribution):
         return value in distribution.choices
     steps = (value - distribution.low) / distribution.step if distribution.step else 0.0
-    return bool(distribution.low <= value <= distribution.high and not _tidy(steps) % 1)
+    return bool(distribution.low <= value <= distribution.high and not _rounded(steps) % 1)

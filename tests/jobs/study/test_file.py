@@ -6,10 +6,15 @@ import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
+from ids_fs import RunConfig
+from ids_fs.data.loading import load
 from ids_fs.errors import InputError
+from ids_fs.evaluation.protocols import evaluate
 from ids_fs.jobs.study.checks import check_file
 from ids_fs.jobs.study.file import Study, read_study
+from ids_fs.jobs.study.metrics import check_metric
 from ids_fs.jobs.study.plan import plan
+from ids_fs.tracking.results import stored_metrics
 
 EXPERIMENTS = Path(__file__).parents[3] / "experiments"
 
@@ -153,6 +158,9 @@ def test_steps_can_be_an_axis():
         ("steps: {a: {seed: [1]}, b: {selector: fixed, from_run: a, seed: [2]}}", "seed=2"),
         ("steps: {a: {published: {macro_f1: high}}}", "macro_f1.*number"),
         ("steps:\n  a: {}\n  a: {k: 3}", "'a' twice .line 3"),
+        ("steps: {a: {}}\ncomparisons:\n- title: t\n  steps: a\n  title: u", "'title' twice"),
+        ("steps: {a: {data: [{data: demo, data: ton_iot}]}}", "'data' twice"),
+        ("steps: {a: {published: {10: {macro_f1: 0.9}}}}", "published.*number"),
         ("steps: [a, b]", "steps"),
         ("steps: {a: all}", "name: value"),
         ("steps: {a: {}}\ncomparison: []", "Did you mean 'comparisons'"),
@@ -165,6 +173,14 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, message):
     (tmp_path / "study.yaml").write_text(text)
     with pytest.raises(InputError, match=message):
         plan(read_study(tmp_path / "study.yaml"), {})
+
+
+def test_a_comparison_can_name_every_metric_that_a_run_stores(flows):
+    config = RunConfig(data=flows, classifier="decision_tree", population=4, generations=1, jobs=1)
+    stored = stored_metrics(evaluate(config, load(config)))
+    assert {"search/evaluations", "model_bytes", "recall/mitm"} <= stored.keys()
+    for metric in stored:
+        check_metric(metric)
 
 
 def test_a_huge_study_is_refused_without_being_expanded(monkeypatch):

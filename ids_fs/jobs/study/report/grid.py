@@ -7,14 +7,14 @@ import pandas as pd
 
 from ids_fs.jobs.compare.metrics import metric_name, metric_text
 from ids_fs.jobs.compare.report.tables import SIGNIFICANT
-from ids_fs.jobs.study.report.tables import AGAINST_BASELINE, STABILITY, base_of
+from ids_fs.jobs.study.metrics import AGAINST_BASELINE, STABILITY, base_of
 from ids_fs.rendering.tables import Table, cell
 
 IN_BRACKETS = "In brackets: the published figure, and ours minus it."
 _HEADINGS = {"change": "{}, change", "p": "{}, p", "p_adjusted": "{}, Holm p"}
 
 
-def heading(metric: str) -> str:
+def _heading(metric: str) -> str:
     """A metric as people say it."""
     prefix, _, rest = metric.partition("/")
     if prefix in AGAINST_BASELINE:
@@ -25,7 +25,7 @@ def heading(metric: str) -> str:
     return metric.capitalize() if metric in STABILITY else metric_name(metric)
 
 
-def elsewhere(table: pd.DataFrame) -> str:
+def data_note(table: pd.DataFrame) -> str:
     """Says so if some published figures come from other data than ours."""
     foreign = table["published"].notna() & table["ours"].notna() & table["difference"].isna()
     if datasets := ", ".join(table.loc[foreign, "published_on"].unique()):
@@ -33,7 +33,7 @@ def elsewhere(table: pd.DataFrame) -> str:
     return ""
 
 
-def marks(table: pd.DataFrame) -> str:
+def star_note(table: pd.DataFrame) -> str:
     """Says what a star means, if there is one."""
     return SIGNIFICANT if table["significant"].any() else ""
 
@@ -44,7 +44,7 @@ def grid(table: pd.DataFrame) -> tuple[str, list[str], dict[str, list[tuple[str,
     Methods go down, unless that would make the table wider than it need be.
     """
     shown = table.groupby("metric")[["ours", "published"]].transform("count").any(axis=1)
-    table = table.assign(Method=table["method"], Metric=table["metric"].map(heading))[shown]
+    table = table.assign(Method=table["method"], Metric=table["metric"].map(_heading))[shown]
     down, across = "Method", "Metric"
     if table["metric"].nunique() > max(table["method"].nunique(), 5):
         down, across = across, down
@@ -68,7 +68,7 @@ def flat(table: pd.DataFrame) -> pd.DataFrame:
 def for_export(table: pd.DataFrame) -> Table:
     brackets = IN_BRACKETS if table["published"].notna().any() else ""
     return Table(
-        flat(table), table, " ".join(filter(None, [marks(table), brackets, elsewhere(table)]))
+        flat(table), table, " ".join(filter(None, [star_note(table), brackets, data_note(table)]))
     )
 
 

@@ -1,17 +1,12 @@
-"""A study's one page, its files, and its summary for the terminal."""
+"""A study's page, and the files beside it."""
 
 import json
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from ids_fs.config.base import flag
-from ids_fs.data.dataset import DataSummary
 from ids_fs.jobs.compare.report.page import (
     SectionView,
     SummaryView,
@@ -21,94 +16,17 @@ from ids_fs.jobs.compare.report.page import (
     summary_view,
     write_view,
 )
-from ids_fs.jobs.compare.report.text import Wrap, summary_text
-from ids_fs.jobs.compare.result import Comparison
-from ids_fs.jobs.study.axes import as_text
-from ids_fs.jobs.study.file import PlannedComparison, Study
-from ids_fs.jobs.study.plan import PlannedRun
 from ids_fs.jobs.study.report.figures import CAPTIONS, split_figure
-from ids_fs.jobs.study.report.grid import IN_BRACKETS, elsewhere, flat, for_export, grid, marks
-from ids_fs.platforms import command_line
+from ids_fs.jobs.study.report.grid import data_note, for_export, grid, star_note
+from ids_fs.jobs.study.result import StudyComparison, StudyReport
 from ids_fs.rendering.files import write_files, write_table
-from ids_fs.rendering.page import count, render
-from ids_fs.rendering.tables import to_text
+from ids_fs.rendering.page import render
 from ids_fs.tracking import schema
-from ids_fs.tracking.reader import RunRecord
 from ids_fs.tracking.redaction import redact
-from ids_fs.tracking.store import Store
 
 FORMAT = 1
 """Of study.json."""
 _MAX_KEY_LENGTH = 60
-
-
-@dataclass(frozen=True)
-class Invocation:
-    file: str
-    overrides: Mapping[str, Any]
-    machine: str
-    seconds: float
-
-    @property
-    def command(self) -> str:
-        words = ["ids-fs", "study", self.file]
-        for name, value in self.overrides.items():
-            if isinstance(value, bool):
-                words.append(flag(name if value else f"no_{name}"))
-            else:
-                words += [flag(name), as_text(value)]
-        return redact(command_line(*words))
-
-
-@dataclass(frozen=True, eq=False)
-class StudyComparison:
-    """One of a study's comparisons, as it came out."""
-
-    planned: PlannedComparison
-    result: Comparison
-    table: pd.DataFrame
-    """See `tables.beside_published`."""
-    run_pictures: Mapping[str, tuple[str, bytes]]
-    """By `STEP/PICTURE`: the run's name, and the image."""
-
-    @property
-    def metrics(self) -> list[str]:
-        return list(self.table["metric"].unique())
-
-
-@dataclass(frozen=True, eq=False)
-class StudyReport:
-    study: Study
-    invocation: Invocation
-    data: Sequence[DataSummary]
-    stored: Mapping[PlannedRun, RunRecord]
-    reused: Collection[str]
-    failures: Mapping[str, str]
-    """The reason, by the run's name."""
-    comparisons: Sequence[StudyComparison]
-    store: Store
-
-    @cached_property
-    def run_ids(self) -> list[str]:
-        return list(dict.fromkeys(record.run_id for record in self.stored.values()))
-
-    @property
-    def counts(self) -> dict[str, float]:
-        records = set(self.stored.values())
-        return {
-            "runs": len(records),
-            "computed": len(records) - len(self.reused),
-            "reused": len(self.reused),
-            "failed": len(self.failures),
-            "seconds": self.invocation.seconds,
-            "core_seconds": sum(float(run.tags.get(schema.CORE_SECONDS_TAG, 0)) for run in records),
-        }
-
-    @property
-    def tally(self) -> str:
-        failed = f", {len(self.failures)} failed" if self.failures else ""
-        computed = count(int(self.counts["computed"]), "run")
-        return f"{computed} computed, {len(self.reused)} reused{failed}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,9 +39,7 @@ class _Picture:
 
 
 @dataclass(frozen=True, eq=False)
-class _Part:
-    """A comparison, drawn."""
-
+class _DrawnComparison:
     comparison: StudyComparison
     key: str
     """Names its folder, and its place on the page."""
@@ -167,34 +83,14 @@ def write_study(report: StudyReport, folder: Path, with_pdf: bool) -> None:
             write_view(view, folder / place)
         write_table(folder / part.key, "table", for_export(part.comparison.table))
         write_files(folder, {picture.file: picture.image for picture in part.pictures()})
-    helpers = {"grid": grid, "elsewhere": elsewhere, "marks": marks, "redact": redact}
+    helpers = {"grid": grid, "data_note": data_note, "star_note": star_note, "redact": redact}
     page = render(
         "study/report/page.html", report=report, parts=parts, with_pdf=with_pdf, **helpers
     )
     write_files(folder, {schema.REPORT: page, schema.STUDY_SUMMARY: _summary(report, parts)})
 
 
-def as_lines(report: StudyReport, wrap: Wrap) -> str:
-    blocks = []
-    for comparison in report.comparisons:
-        table = flat(comparison.table)
-        lines = [
-            comparison.planned.title,
-            to_text(table) if len(table) else "No runs.",
-        ]
-        blocks.append(
-            "\n".join(filter(None, [*lines, marks(comparison.table), elsewhere(comparison.table)]))
-        )
-        blocks += [
-            summary_text(own, wrap, comparison.metrics) for own in comparison.result.summaries
-        ]
-    if any(comparison.table["published"].notna().any() for comparison in report.comparisons):
-        blocks.append(IN_BRACKETS)
-    synthetic = " on synthetic data" if any(data.synthetic for data in report.data) else ""
-    return "\n\n".join([*blocks, f"Study {report.study.name}{synthetic}: {report.tally}."])
-
-
-def _parts(report: StudyReport, with_pdf: bool) -> Iterator[_Part]:
+def _parts(report: StudyReport, with_pdf: bool) -> Iterator[_DrawnComparison]:
     taken = {"aux", "con", "nul", "prn"}  # Windows has no folders of these names.
     for number, comparison in enumerate(report.comparisons, 1):
         key = _key(comparison.planned.title)
@@ -206,14 +102,14 @@ def _parts(report: StudyReport, with_pdf: bool) -> Iterator[_Part]:
             summary_view(own, comparison.metrics, with_pdf=with_pdf)
             for own in comparison.result.summaries
         ]
-        yield _Part(comparison, key, views, summaries)
+        yield _DrawnComparison(comparison, key, views, summaries)
 
 
 def _key(title: str) -> str:
     return re.sub(r"[^a-z0-9]+", "-", title.lower())[:_MAX_KEY_LENGTH].strip("-")
 
 
-def _summary(report: StudyReport, parts: Sequence[_Part]) -> dict[str, Any]:
+def _summary(report: StudyReport, parts: Sequence[_DrawnComparison]) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "name": report.study.name,
