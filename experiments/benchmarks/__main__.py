@@ -12,10 +12,10 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from cases import CASES, FLOWS, STORES
+from cases import CASES, FLOWS, STORES, WIDE
 from harness import measure
 
-INPUTS = (*FLOWS, *STORES)
+INPUTS = (*FLOWS, *STORES, *WIDE)
 
 
 def parse_arguments():
@@ -51,7 +51,7 @@ def planned(names, inputs):
     pairs = {}
     for name in names:
         case = CASES[name]
-        kind = STORES if case.inputs == STORES else FLOWS
+        kind = FLOWS if case.inputs[0] in FLOWS else case.inputs
         for source in (source for source in inputs or case.inputs if source in kind):
             pairs |= dict.fromkeys((each, source) for each in (case.needs, name) if each)
     return list(pairs)
@@ -88,6 +88,8 @@ def print_table(title, results, cell):
 def speed(name, ours, plain):
     if name == "tracking":
         return f"+{ours.seconds - plain.seconds:.1f} s"
+    if name in ("nsga2-wide", "gwo-levels"):
+        return f"{ours.seconds / plain.seconds:.1f} times as long as narrow ({ours.seconds:.1f})"
     ratio = plain.seconds / ours.seconds
     return (
         f"**{ratio:.{1 if ratio >= 2 else 2}f}** ({ours.seconds:.{1 if ours.seconds >= 1 else 2}f})"

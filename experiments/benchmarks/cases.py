@@ -9,6 +9,7 @@ ORDINARY = ("small", "ton_iot", "nsl_kdd", "unsw_nb15")
 LARGE = ("dense", "ton_iot_x10")
 FLOWS = (*ORDINARY, *LARGE)
 STORES = ("store_of_splits", "store_of_seeds")
+WIDE = ("planted", "levels")
 _TWO = ("small", "ton_iot")
 _REMEDIES = ("class_weight", "balanced_subsample", "smote", "undersample", "thresholds")
 
@@ -44,6 +45,8 @@ CASES = {
     "nsga2": _selector("nsga2", "lean", FLOWS),
     "gwo": _selector("gwo", "lean", FLOWS),
     "bat": _selector("bat", "lean", ORDINARY),
+    "nsga2-wide": Case("wide:many_columns", "wide:few_columns", ("planted",), {}),
+    "gwo-levels": Case("wide:on_levels", "wide:on_numbers", ("levels",), {}),
     "nsga2-genetic-opt": _selector("nsga2", "genetic", _TWO),
     **{name: _selector(name, "library", ORDINARY) for name in ("mi", "lightgbm", "boruta")},
     "holdout": _evaluation(FLOWS),

@@ -12,6 +12,7 @@ import pandas as pd
 from cases import LARGE
 from sklearn.datasets import make_classification
 from synthetic_runs import log, synthetic_run
+from wide import write_levels
 
 from ids_fs import load_dataset
 from ids_fs.data.demo import make_demo
@@ -71,7 +72,9 @@ def prepare(name):
     store = connect()
     if name in SPLITS_AND_SEEDS:
         fill(store, *SPLITS_AND_SEEDS[name])
-    else:
+    elif name == "levels":
+        write_levels()
+    elif name != "planted":  # Its case makes a table for each seed.
         write_flows(name)
 
 

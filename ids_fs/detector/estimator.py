@@ -240,7 +240,11 @@ class Detector(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         ndarray of shape (n_flows, n_classes)
             With a column for each of `classes_`.
         """
-        scores = self._probabilities(self._encode(X))
+        return self.predict_proba_encoded(self._encode(X))
+
+    def predict_proba_encoded(self, features: Floats) -> Floats:
+        """The part of `predict_proba` that follows encoding."""
+        scores = self._probabilities(features)
         return self.decision_.shares(scores)[:, np.argsort(self.outputs_)]
 
     def classify(self, X: Any) -> pd.DataFrame:

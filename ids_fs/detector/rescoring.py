@@ -10,7 +10,7 @@ from ids_fs.config import RunConfig
 from ids_fs.detector.selector_setup import tree_settings
 from ids_fs.detector.subset import Subset
 from ids_fs.detector.training import TrainingSet
-from ids_fs.search.redundancy import associations, redundancy
+from ids_fs.search.redundancy import redundancy_in
 from ids_fs.search.sampling import subsample
 from ids_fs.search.scorer import SubsetScorer
 from ids_fs.selectors.candidates import Candidates
@@ -64,5 +64,5 @@ def training_scores(config: RunConfig, training: TrainingSet, subset: Subset) ->
     (score,) = scorer.score([everything])
     return {
         **{f"train_cv/{name}": value for name, value in score.objectives.items()},
-        "redundancy": redundancy(associations(X, kept.members), everything),
+        "redundancy": redundancy_in(X, kept.members)(everything),
     }

@@ -42,8 +42,7 @@ def select(config: RunConfig, training: TrainingSet, progress: Progress = silent
     candidates = training.candidates(config.unit)
     budget = candidates.budget(training.budget(config.max_cost))
     selector = build_selector(config, training)
-    costs = [budget.tier_costs[tier] for tier in budget.tiers]
-    chosen = budget.take(np.argsort(costs, kind="stable"))
+    chosen = budget.take(np.argsort(budget.own_costs, kind="stable"))
     notes: list[str] = []
     started = time.perf_counter()
     if selector is not None:
@@ -84,8 +83,9 @@ def _fit(
         X, y = training.X, training.y
     else:  # Copies, which it is free to change, and codes without gaps.
         X, y = training.X[:, offered], np.unique(training.y, return_inverse=True)[1]
+    reporting = {"callback": report, "progress": progress}
     with fitting(config.cores):
-        selector.fit(X, y, **{"callback": report} if isinstance(selector, WrapperSelector) else {})
+        selector.fit(X, y, **reporting if isinstance(selector, WrapperSelector) else {})
     progress(stage, total, total)
     support = np.zeros_like(offered)
     support[np.flatnonzero(offered)[support_of(selector, X.shape[1])]] = True
@@ -126,6 +126,11 @@ def _notes(config: RunConfig, training: TrainingSet, selector: Any, size: int) -
         notes.append(
             f"Features were selected on about {limit:,} of the training rows, with rare classes "
             "kept whole."
+        )
+    if shortlist := getattr(selector, "shortlist_", None):
+        notes.append(
+            f"There are too many features to search them all, so the search kept to the "
+            f"{len(shortlist)} that a random forest ranked highest on the training rows."
         )
     if config.applies("k") and size < config.k:
         notes.append(f"Only {size} features could be chosen, not the {config.k} asked for.")

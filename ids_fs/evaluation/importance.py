@@ -48,21 +48,23 @@ def column_importance(
 def _drops(detector: Detector, flows: pd.DataFrame, truth: Ints, donors: Ints) -> Floats:
     """For each column and flow, what its true class loses if it takes the donor's value."""
 
-    def probability(asked: pd.DataFrame, rows: Ints) -> Floats:
-        shares: Floats = detector.predict_proba(asked)[np.arange(len(rows)), truth[rows]]
+    def probability(asked: Floats, rows: Ints) -> Floats:
+        shares: Floats = detector.predict_proba_encoded(asked)[np.arange(len(rows)), truth[rows]]
         return shares
 
-    before = probability(flows, np.arange(len(flows)))
-    values = np.array([pd.factorize(flows[name])[0] for name in flows])
+    X = np.ascontiguousarray(detector.encoder_.transform(flows))
+    owners = pd.factorize(pd.Index(detector.encoder_.columns_))[0]
+    before = probability(X, np.arange(len(X)))
     # Most cells of a flow table are alike, and a flow that stays the same loses nothing.
-    columns, rows = np.nonzero(values != values[:, donors])
-    drops = np.zeros(values.shape)
-    step = max(_CELLS_AT_ONCE // len(values), 1)
+    changed = pd.DataFrame((X[donors] != X).T).groupby(owners).any().to_numpy()
+    columns, rows = np.nonzero(changed)
+    drops = np.zeros(changed.shape)
+    step = max(_CELLS_AT_ONCE // len(owners), 1)
     for start in range(0, len(rows), step):
         column, row = columns[start : start + step], rows[start : start + step]
-        shuffled = {
-            name: flows[name].array.take(np.where(column == position, donors[row], row))
-            for position, name in enumerate(flows)
-        }
-        drops[column, row] = before[row] - probability(pd.DataFrame(shuffled), row)
+        shuffled = X[row]
+        for position in np.unique(column):
+            own, features = column == position, np.flatnonzero(owners == position)
+            shuffled[np.ix_(own, features)] = X[np.ix_(donors[row[own]], features)]
+        drops[column, row] = before[row] - probability(shuffled, row)
     return drops

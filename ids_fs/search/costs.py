@@ -6,7 +6,7 @@ from itertools import compress
 
 import numpy as np
 
-from ids_fs.arrays import Ints, Mask
+from ids_fs.arrays import Floats, Ints, Mask
 
 
 def acquisition_cost(tiers: Iterable[str], tier_costs: Mapping[str, float]) -> float:
@@ -22,6 +22,16 @@ class Budget:
     tier_costs: Mapping[str, float]
     max_cost: float | None = None
 
+    @property
+    def own_costs(self) -> Floats:
+        """What each candidate costs alone."""
+        return np.array([self.tier_costs[tier] for tier in self.tiers], float)
+
+    @property
+    def affordable(self) -> Mask:
+        """The candidates that are within the cap alone."""
+        return self.own_costs <= (np.inf if self.max_cost is None else self.max_cost)
+
     def cost(self, subset: Mask) -> float:
         return acquisition_cost(compress(self.tiers, subset), self.tier_costs)
 
@@ -32,10 +42,12 @@ class Budget:
             subset[preferred[:size]] = True
             return subset
         paid: set[str] = set()
-        affordable = []
+        affordable: list[int] = []
         for candidate in preferred:
+            if len(affordable) == size:
+                break
             if acquisition_cost(paid | {self.tiers[candidate]}, self.tier_costs) <= self.max_cost:
                 paid.add(self.tiers[candidate])
                 affordable.append(candidate)
-        subset[affordable[:size]] = True
+        subset[affordable] = True
         return subset

@@ -1,31 +1,37 @@
 """Rules that take one subset from a finished search."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from ids_fs.progress import Progress
 from ids_fs.search.nsga2 import NSGA2
 from ids_fs.search.scorer import Score, SubsetScorer
 from ids_fs.stats.significance import fold_share
 
+PICKS = ("compact", "best_f1", "best_worst")
 RECALL_WEIGHT = 0.3
 MOST_LOST = np.array([0.003, 0.02])
 """The macro-F1 and the worst-class recall that a compact subset may give up."""
 
 
-def best_f1(found: Sequence[Score], scorer: SubsetScorer, min_size: int) -> Score:
+def best_f1(found: Sequence[Score]) -> Score:
     return max(found, key=lambda s: (s.macro_f1, s.worst_then_next, -s.size))
 
 
-def best_worst(found: Sequence[Score], scorer: SubsetScorer, min_size: int) -> Score:
+def best_worst(found: Sequence[Score]) -> Score:
     return max(found, key=lambda s: (s.worst_class_recall, s.macro_f1, -s.size))
 
 
-def compact(found: Sequence[Score], scorer: SubsetScorer, min_size: int) -> Score:
+def compact(
+    found: Sequence[Score], scorer: SubsetScorer, min_size: int, progress: Progress
+) -> Score:
     """From the best-balanced subset, remove candidates for as long as that does no clear harm."""
     start = current = max(found, key=_balance)
+    stage, removable = "Removing needless features", start.size - min_size
     while current.size > min_size:
-        singles = np.eye(scorer.n_candidates, dtype=bool)[current.subset]
+        progress(stage, start.size - current.size, removable)
+        singles = np.flatnonzero(current.subset)[:, None] == np.arange(scorer.n_candidates)
         smaller = scorer.score(current.subset & ~singles)
         harmless = [score for score in smaller if is_as_good(score, start)]
         if not harmless:
@@ -57,10 +63,3 @@ def consensus(picks: Sequence[Score], scorer: SubsetScorer, search: NSGA2) -> Sc
 
 def _balance(score: Score) -> tuple[float, int]:
     return score.macro_f1 + RECALL_WEIGHT * score.worst_class_recall, -score.size
-
-
-PICKS: dict[str, Callable[[Sequence[Score], SubsetScorer, int], Score]] = {
-    "compact": compact,
-    "best_f1": best_f1,
-    "best_worst": best_worst,
-}

@@ -7,7 +7,7 @@ import numpy as np
 
 from ids_fs.arrays import Floats, Ints, Mask
 from ids_fs.search.costs import Budget
-from ids_fs.search.redundancy import redundancy
+from ids_fs.search.redundancy import Redundancy
 from ids_fs.search.scorer import Score, SubsetScorer
 
 PENALTIES = {"adaptive": (0.05, 0.005), "fixed": (0.01, 0.01), "none": (0.0, 0.0)}
@@ -33,7 +33,7 @@ class Landscape:
     scorer: SubsetScorer
     k: int
     budget: Budget
-    associations: Floats
+    redundancy: Redundancy
     penalties: Floats
     """The weight of redundancy in each iteration."""
     rng: np.random.Generator
@@ -47,7 +47,7 @@ class Landscape:
         inside = positions.clip(0, 1)
         scores = self.scorer.score([self._untried_subset(position) for position in inside])
         return [
-            Solution(position, score, redundancy(self.associations, score.subset))
+            Solution(position, score, self.redundancy(score.subset))
             for position, score in zip(inside, scores, strict=True)
         ]
 

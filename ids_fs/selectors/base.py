@@ -17,6 +17,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from ids_fs.arrays import Floats, Ints, Mask
 from ids_fs.errors import InputError
 from ids_fs.features import names_of
+from ids_fs.progress import Progress, silent
 from ids_fs.search.costs import Budget
 from ids_fs.search.sampling import subsample
 from ids_fs.selectors.candidates import Candidates, FeatureGroups
@@ -37,6 +38,7 @@ class Problem:
     budget: Budget
     rng: np.random.Generator
     n_threads: int
+    progress: Progress = silent
 
     def seed(self) -> int:
         return int(self.rng.integers(2**31))

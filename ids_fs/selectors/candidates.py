@@ -39,7 +39,8 @@ class Candidates:
     @property
     def members(self) -> list[Ints]:
         """The features of each candidate."""
-        return [np.flatnonzero(self.owners == i) for i in range(len(self))]
+        ends = np.bincount(self.owners).cumsum()
+        return np.split(np.argsort(self.owners, kind="stable"), ends[:-1])
 
     def named(self, subset: Mask) -> tuple[str, ...]:
         return tuple(self.names[i] for i in np.flatnonzero(subset))
@@ -86,8 +87,8 @@ class Candidates:
                     f"{' and '.join(sorted(own))}."
                 )
         budget = replace(by_feature, tiers=[tier for (tier,) in tiers])
-        if not budget.take(np.arange(len(self))).any():
-            cheapest = min(budget.tier_costs[tier] for tier in budget.tiers)
+        if not budget.affordable.any():
+            cheapest = budget.own_costs.min()
             raise InputError(
                 f"No feature is within the cost cap. Raise it to {cheapest:g} or more."
             )

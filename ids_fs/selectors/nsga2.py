@@ -12,10 +12,11 @@ from ids_fs.defaults import SEARCH_FOLDS, Nsga2
 from ids_fs.errors import InputError
 from ids_fs.search.costs import Budget
 from ids_fs.search.nsga2 import NSGA2
-from ids_fs.search.pick import PICKS, consensus
+from ids_fs.search.pick import PICKS, best_f1, best_worst, compact, consensus
 from ids_fs.search.scorer import Score, SubsetScorer
 from ids_fs.selectors.base import Problem, RandomState
 from ids_fs.selectors.candidates import FeatureGroups
+from ids_fs.selectors.shortlist import shortlist
 from ids_fs.selectors.wrapper import ClassWeight, WrapperSelector
 
 MIN_FEATURES = 3
@@ -25,6 +26,9 @@ class NSGA2Selector(WrapperSelector):
     """Search for the front of macro-F1, worst-class recall and size, and pick one subset.
 
     It tries at most `population * (generations + 1)` subsets, and some more for the pick.
+
+    With over 140 candidates, random forests first rank them, and the search keeps to the best 100.
+    Half of its first population then consists of the best-ranked candidates, from few to many.
 
     Parameters
     ----------
@@ -79,6 +83,8 @@ class NSGA2Selector(WrapperSelector):
         The archive's non-dominated rows.
     history_ : DataFrame
         The best scores and the hypervolume after each generation.
+    shortlist_ : tuple of str or None
+        The candidates that the search kept to, best first; None if it searched all of them.
     rows_ : ndarray
         The positions of the rows that the search used.
     all_features_ : dict
@@ -167,13 +173,19 @@ class NSGA2Selector(WrapperSelector):
             max_size=max_size,
             budget=problem.budget,
             cost_objective=self.cost_objective,
+            shortlist=(ranked := shortlist(problem, self.cost_objective)),
         )
+        names = problem.candidates.names
+        self.shortlist_ = None if ranked is None else tuple(names[i] for i in ranked)
         found: list[list[Score]] = [[] for _ in range(self.restarts)]
         for scores in found:
             for offspring in search.search(scorer, problem.rng):
                 scores += offspring
                 record()
-        picks = [PICKS[self.pick](scores, scorer, search.min_size) for scores in found]
+        if self.pick == "compact":
+            picks = [compact(scores, scorer, search.min_size, problem.progress) for scores in found]
+        else:
+            picks = list(map(best_f1 if self.pick == "best_f1" else best_worst, found))
         return consensus(picks, scorer, search)
 
     def _objectives(self, archive: pd.DataFrame) -> Any:

@@ -90,10 +90,8 @@ class RFESelector(DirectSelector):
     def _choose(self, problem: Problem) -> Mask:
         self._check_counts(k=1, n_estimators=1, max_rows=2)
         sample, budget = problem.subsampled(self.max_rows), problem.budget
-        costs = np.array([budget.tier_costs[tier] for tier in budget.tiers])
-        subset = _distinct(sample, np.argsort(costs, kind="stable"))
-        if budget.max_cost is not None:
-            subset &= costs <= budget.max_cost
+        costs = budget.own_costs
+        subset = _distinct(sample, np.argsort(costs, kind="stable")) & budget.affordable
         self.path_: list[tuple[str, ...]] = []
         while not self.path_ or subset.sum() > self.k:
             gains = self._gains(sample, subset)

@@ -11,7 +11,7 @@ from sklearn.utils import check_scalar
 from ids_fs.defaults import SEARCH_FOLDS, K, Swarm
 from ids_fs.errors import InputError
 from ids_fs.search.costs import Budget
-from ids_fs.search.redundancy import associations
+from ids_fs.search.redundancy import redundancy_in
 from ids_fs.search.scorer import Score, SubsetScorer
 from ids_fs.search.swarm import PENALTIES, Landscape, Solution
 from ids_fs.selectors.base import Problem, RandomState
@@ -57,7 +57,7 @@ class SwarmSelector(WrapperSelector):
 
     @abstractmethod
     def _move(self, landscape: Landscape) -> Iterator[Solution]:
-        """Yield the fittest visit so far, after each iteration."""
+        """Yield the fittest solution so far, after each iteration."""
 
     def _search(self, problem: Problem, scorer: SubsetScorer, record: Callable[[], None]) -> Score:
         self._check_counts(k=1)
@@ -70,7 +70,7 @@ class SwarmSelector(WrapperSelector):
             scorer=scorer,
             k=self.k,
             budget=problem.budget,
-            associations=associations(problem.X, problem.candidates.members),
+            redundancy=redundancy_in(problem.X, problem.candidates.members),
             penalties=scale * np.linspace(*PENALTIES[self.penalty], self.generations),
             rng=problem.rng,
         )

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, Literal, Self
 
@@ -14,6 +15,7 @@ from sklearn.utils import check_consistent_length
 from ids_fs.arrays import Fold
 from ids_fs.data.splits.partition import deal_folds
 from ids_fs.errors import InputError
+from ids_fs.progress import Progress, silent
 from ids_fs.search.pareto import hypervolume, non_dominated
 from ids_fs.search.sampling import subsample
 from ids_fs.search.scorer import Score, SubsetScorer
@@ -44,6 +46,7 @@ class WrapperSelector(Selector):
         groups: ArrayLike | None = None,
         *,
         callback: Callback | None = None,
+        progress: Progress = silent,
     ) -> Self:
         """Search on the rows of `X` and their classes `y`.
 
@@ -54,9 +57,12 @@ class WrapperSelector(Selector):
         callback : callable, optional
             Called with each new row of `history_`, in which `front` is a function that lists the
             non-dominated subsets so far. It may raise to end the search.
+        progress : callable, optional
+            Called with a stage's name, its finished steps and its total steps, during the work
+            that comes before and after the generations.
         """
         self._check_counts(max_depth=1, max_rows=2, generations=1, population=2)
-        problem, scorer = self._scorer(self._problem(X, y), groups)
+        problem, scorer = self._scorer(replace(self._problem(X, y), progress=progress), groups)
         history: list[dict[str, float]] = []
 
         def front() -> list[tuple[str, ...]]:

@@ -77,7 +77,7 @@ def test_asking_in_parts_changes_nothing(monkeypatch):
 
 def test_a_classifier_that_refuses_shuffled_flows_costs_no_result(monkeypatch, caplog):
     result = evaluated(planted())
-    monkeypatch.setattr(type(result.detector), "predict_proba", lambda *_: 1 / 0)
+    monkeypatch.setattr(type(result.detector), "predict_proba_encoded", lambda *_: 1 / 0)
     dataset = load(result.config)
     assert importance.column_importance(result.detector, dataset, np.arange(1760), 0) is None
     assert "importance is left out" in caplog.text

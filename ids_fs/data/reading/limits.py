@@ -2,7 +2,7 @@
 
 from ids_fs.errors import InputError
 
-MOST_COLUMNS = 2_000
+MOST_COLUMNS = 5_000
 MOST_ROWS = 10_000_000
 MOST_CELLS = 400_000_000
 MOST_BYTES = 4 * 2**30

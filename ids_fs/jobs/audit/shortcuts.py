@@ -52,7 +52,7 @@ def probe_columns(
     X = np.hstack([sample.X[:, ordinary], ranks, np.random.default_rng(seed).permutation(ranks)])
     columns = [*(sample.columns[i] for i in ordinary), *identifiers]
     names = list(dict.fromkeys(columns))
-    owners = np.array([*map(names.index, columns), *len(names) + np.arange(len(identifiers))])
+    owners = np.r_[pd.factorize(pd.Index(columns))[0], len(names) + np.arange(len(identifiers))]
     alone = [np.flatnonzero(owners == owner) for owner in range(len(names))]
     candidates = np.arange(len(ordinary))
     added = [np.append(candidates, extra) for extra in range(len(ordinary), X.shape[1])]

@@ -171,6 +171,14 @@ def test_structure_agrees_with_scikit_learn_on_the_rows_that_weights_stand_for()
     )
 
 
+def test_the_structure_of_too_many_features_is_that_of_a_sample(monkeypatch):
+    monkeypatch.setattr(audit_structure, "MOST_FEATURES", 10)
+    X = np.arange(50.0)[:, None] * np.arange(1, 31)
+    found = audit_structure.feature_structure(X, np.ones(50))
+    assert (found["encoded_features"], found["sampled_features"]) == (30, 10)
+    assert found["correlated_pairs"] == 45
+
+
 @pytest.mark.integration
 def test_ton_iot_has_its_repeats_and_the_xss_port_shortcut(real_data):
     result = examine("ton_iot")
