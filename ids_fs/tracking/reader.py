@@ -14,6 +14,7 @@ from mlflow.exceptions import MlflowException
 from ids_fs.config.base import did_you_mean
 from ids_fs.errors import InputError
 from ids_fs.tracking import schema
+from ids_fs.tracking.connection.sqlite_runs import read_runs
 from ids_fs.tracking.store import Store
 
 PAGE_SIZE = 1000
@@ -205,6 +206,9 @@ def _experiment_ids(store: Store, name: str | None) -> list[str]:
 def _search(store: Store, experiment_ids: list[str], where: str | None) -> list[RunRecord]:
     if not experiment_ids:
         return []
+    if store.database and not where:
+        found = store.request("the search for runs", read_runs, store.database, experiment_ids)
+        return [RunRecord(options=_options(fields.pop("params")), **fields) for fields in found]
     # Oldest first, so that a run started meanwhile does not shift the pages.
     order = ["attributes.start_time ASC"]
 
@@ -233,11 +237,6 @@ def _pages(store: Store, subject: str, search: Callable[..., Any]) -> Iterator[A
 
 
 def _record(run: Run) -> RunRecord:
-    options = {
-        name.removeprefix(schema.PARAM_PREFIX): value
-        for name, value in run.data.params.items()
-        if name.startswith(schema.PARAM_PREFIX)
-    }
     info = run.info
     return RunRecord(
         run_id=info.run_id,
@@ -246,7 +245,15 @@ def _record(run: Run) -> RunRecord:
         started=info.start_time or 0,
         artifact_uri=info.artifact_uri or "",
         tags=run.data.tags,
-        options=options,
+        options=_options(run.data.params),
         metrics=run.data.metrics,
         deleted=info.lifecycle_stage != "active",
     )
+
+
+def _options(params: Mapping[str, str]) -> dict[str, str]:
+    return {
+        name.removeprefix(schema.PARAM_PREFIX): value
+        for name, value in params.items()
+        if name.startswith(schema.PARAM_PREFIX)
+    }

@@ -1,6 +1,8 @@
 import re
+from dataclasses import asdict
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import ids_fs
@@ -9,6 +11,9 @@ from ids_fs.errors import InputError
 from ids_fs.tracking import reader
 from ids_fs.tracking.reader import get_runs, search_runs
 from ids_fs.tracking.store import connect
+
+EVERY_RUN = "attributes.start_time >= 0"
+"""With a filter, MLflow searches a SQLite store too."""
 
 
 @pytest.fixture(scope="module")
@@ -36,9 +41,26 @@ def test_only_tracking_uses_the_mlflow_client():
 def test_every_page_of_every_experiment_is_read(filled, monkeypatch):
     store, runs = filled
     monkeypatch.setattr(reader, "PAGE_SIZE", 2)
-    found = search_runs(store)
-    assert ids(found) == ids(runs)
-    assert (found[0].options, found[0].metrics) == (runs[0].options, runs[0].metrics)
+    for found in (search_runs(store), search_runs(store, where=EVERY_RUN)):
+        assert ids(found) == ids(runs)
+        assert (found[0].options, found[0].metrics) == (runs[0].options, runs[0].metrics)
+
+
+def test_the_tables_of_sqlite_give_what_mlflows_search_does(store):
+    client, experiment = store.client, store.experiment_id("ours")
+    made = [client.create_run(experiment, start).info.run_id for start in (7, 5, 5, 5, 3)]
+    client.create_run(store.experiment_id("theirs"))
+    client.delete_run(made[1])
+    client.set_terminated(made[2], "FAILED")
+    client.set_tag(made[0], "note", "it's 攻撃")
+    client.log_param(made[0], "cfg.seed", "01")
+    client.log_param(made[0], "seed", "2")
+    for key, value, step in [("a", 1, 5), ("a", 2, 0), ("b", "nan", 0), ("c", "inf", 0)]:
+        client.log_metric(made[0], key, float(value), step=step)
+
+    direct, searched = (search_runs(store, "ours", where) for where in (None, EVERY_RUN))
+    assert len(direct) == 4
+    np.testing.assert_equal(list(map(asdict, direct)), list(map(asdict, searched)))
 
 
 def test_an_experiment_and_a_filter_narrow_the_search(filled):

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from ids_fs.tracking.connection.sqlite import (
     ARTIFACTS,
+    BUSY_SECONDS,
     OWN_ARTIFACTS,
     is_lasting_fault,
     local_folder,
@@ -24,7 +25,6 @@ _COLUMNS = (
     ("model_versions", "source"),
     ("model_versions", "storage_location"),
 )
-_BUSY_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class _Location:
 def follow_move(database: Path) -> None:
     """Point the store's locations at the folder that it is in now, all or none of them."""
     here = database.parent
-    with closing(sqlite3.connect(database, timeout=_BUSY_SECONDS)) as connection:
+    with closing(sqlite3.connect(database, timeout=BUSY_SECONDS)) as connection:
         foreign = list(_foreign_locations(connection, here))
         roots = {location.root for location in foreign if _shows_a_move(location, here)}
         moved = [each for each in foreign if each.root in roots and _follows(each, here)]

@@ -13,6 +13,8 @@ from sqlalchemy import make_url
 
 from ids_fs.platforms import WINDOWS
 
+BUSY_SECONDS = 60
+"""How long to wait for another process's lock."""
 ARTIFACTS = "mlruns"
 OWN_ARTIFACTS = Path(ARTIFACTS, "ids-fs")
 """From the database's folder, where the experiments that ids-fs makes keep their artifacts."""
