@@ -58,41 +58,51 @@ SELECTORS = {
         defaults=defaults.Auto,
     ),
     "nsga2": BuiltinSelector(
-        "a multi-objective search", "ids_fs.selectors.nsga2:NSGA2Selector", _NSGA2, defaults.Nsga2
+        "a search for a small subset with good recall",
+        "ids_fs.selectors.nsga2:NSGA2Selector",
+        _NSGA2,
+        defaults.Nsga2,
     ),
     "gwo": BuiltinSelector(
-        "a grey wolf search", "ids_fs.selectors.grey_wolf:GreyWolfSelector", _SWARM, defaults.Swarm
+        "a grey wolf search for --k features",
+        "ids_fs.selectors.grey_wolf:GreyWolfSelector",
+        _SWARM,
+        defaults.Swarm,
     ),
     "bat": BuiltinSelector(
-        "a bat search", "ids_fs.selectors.bat:BatSelector", _SWARM, defaults.Swarm
+        "a bat search for --k features", "ids_fs.selectors.bat:BatSelector", _SWARM, defaults.Swarm
     ),
     "mi": BuiltinSelector(
-        "mutual information",
+        "the --k features with the most mutual information",
         "ids_fs.selectors.mutual_info:MutualInfoSelector",
         ("k", "search_rows"),
         defaults.MutualInfo,
     ),
     "lightgbm": BuiltinSelector(
-        "a booster's split counts",
+        "the --k features that LightGBM splits on most",
         "ids_fs.selectors.lightgbm:LightGBMSelector",
         ("k", "search_rows", "selector_trees"),
         defaults.LightGBM,
     ),
     "rfe": BuiltinSelector(
-        "elimination by a booster's gain",
+        "drops the least useful features until --k remain",
         "ids_fs.selectors.rfe:RFESelector",
         ("k", "search_rows", "selector_trees"),
         defaults.Rfe,
     ),
     "boruta": BuiltinSelector(
-        "all relevant features",
+        "every feature that beats a shuffled one",
         "ids_fs.selectors.boruta:BorutaSelector",
         ("search_rows", "selector_trees"),
         defaults.Boruta,
     ),
-    "random": BuiltinSelector("the control", "ids_fs.selectors.random:RandomSelector", ("k",)),
-    "all": BuiltinSelector("no selection"),
-    "fixed": BuiltinSelector("a given subset", options=("features", "from_run")),
+    "random": BuiltinSelector(
+        "--k features at random, as a control", "ids_fs.selectors.random:RandomSelector", ("k",)
+    ),
+    "all": BuiltinSelector("every feature, as a baseline"),
+    "fixed": BuiltinSelector(
+        "the subset that --features or --from-run gives", options=("features", "from_run")
+    ),
 }
 PARAMETER_OPTIONS = {
     "max_rows": "search_rows",
@@ -102,14 +112,20 @@ PARAMETER_OPTIONS = {
 """Parameters of the built-in selectors whose option has another name."""
 
 REMEDIES = {
-    "none": BuiltinRemedy("nothing"),
-    "class_weight": BuiltinRemedy("equal weight for each class", class_weight="balanced"),
-    "balanced_subsample": BuiltinRemedy(
-        "the same within each tree of a forest", class_weight="balanced_subsample"
+    "none": BuiltinRemedy("leaves the classes as they are"),
+    "class_weight": BuiltinRemedy(
+        "gives each class the same total weight", class_weight="balanced"
     ),
-    "smote": BuiltinRemedy("synthetic rows", "ids_fs.detector.resampling:FlowSMOTE"),
-    "undersample": BuiltinRemedy("fewer rows", "ids_fs.detector.resampling:FlowUnderSampler"),
-    "thresholds": BuiltinRemedy("a decision weight for each class", tunes_thresholds=True),
+    "balanced_subsample": BuiltinRemedy(
+        "does the same within each tree of a forest", class_weight="balanced_subsample"
+    ),
+    "smote": BuiltinRemedy(
+        "adds synthetic rows to the smaller classes", "ids_fs.detector.resampling:FlowSMOTE"
+    ),
+    "undersample": BuiltinRemedy(
+        "drops rows of the larger classes", "ids_fs.detector.resampling:FlowUnderSampler"
+    ),
+    "thresholds": BuiltinRemedy("tunes how readily each class is predicted", tunes_thresholds=True),
 }
 
 _FOREST = {"n_estimators": 80, "max_depth": 28}
@@ -129,38 +145,42 @@ _LIGHTGBM = {
 CLASSIFIERS = {
     # A fraction is a share of the total weight, so merged rows are drawn as their copies would be.
     "random_forest": BuiltinClassifier(
-        "80 trees", "sklearn.ensemble:RandomForestClassifier", _FOREST | {"max_samples": 1.0}
+        "80 decision trees",
+        "sklearn.ensemble:RandomForestClassifier",
+        _FOREST | {"max_samples": 1.0},
     ),
-    "extra_trees": BuiltinClassifier("80 trees", "sklearn.ensemble:ExtraTreesClassifier", _FOREST),
-    "decision_tree": BuiltinClassifier("one tree", "sklearn.tree:DecisionTreeClassifier"),
+    "extra_trees": BuiltinClassifier(
+        "80 trees with random cuts", "sklearn.ensemble:ExtraTreesClassifier", _FOREST
+    ),
+    "decision_tree": BuiltinClassifier("a single tree", "sklearn.tree:DecisionTreeClassifier"),
     # Without an L2 term, a rare class's tiny Hessians make the steps diverge. Early stopping
     # cannot split a class of one row.
     "hist_gradient_boosting": BuiltinClassifier(
-        "100 rounds",
+        "scikit-learn's boosted trees, 100 rounds",
         "sklearn.ensemble:HistGradientBoostingClassifier",
         {"l2_regularization": 1.0, "early_stopping": False},
         merges_copies=False,
     ),
     "lightgbm": BuiltinClassifier(
-        "200 rounds",
+        "LightGBM's boosted trees, 200 rounds",
         "lightgbm:LGBMClassifier",
         _LIGHTGBM,
         other_settings=("extra_trees", "feature_fraction_bynode", "max_delta_step", "path_smooth"),
     ),
     "logistic_regression": BuiltinClassifier(
-        "linear", "sklearn.linear_model:LogisticRegression", {"max_iter": 300}, scaled=True
+        "a linear model", "sklearn.linear_model:LogisticRegression", {"max_iter": 300}, scaled=True
     ),
     # A flag that never varies within a class would otherwise veto that class outright. That
     # smoothing ignores weights, so merging would change it.
     "naive_bayes": BuiltinClassifier(
-        "Gaussian",
+        "Gaussian naive Bayes",
         "sklearn.naive_bayes:GaussianNB",
         {"var_smoothing": 1e-3},
         scaled=True,
         merges_copies=False,
     ),
     "mlp": BuiltinClassifier(
-        "two layers",
+        "a neural network with two hidden layers",
         "sklearn.neural_network:MLPClassifier",
         {"hidden_layer_sizes": (128, 64)},
         scaled=True,

@@ -13,6 +13,7 @@ from typing import Any
 
 import click
 
+from ids_fs.cli.help import write_examples
 from ids_fs.cli.launcher import as_typed
 from ids_fs.cli.output import WarningHandler, note
 from ids_fs.cli.signals import interruptible, signal_of
@@ -23,17 +24,27 @@ from ids_fs.version import VERSION
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 COMMANDS = (
+    "audit",
     "run",
     "remedy",
     "compare",
-    "audit",
-    "sweep",
     "study",
+    "sweep",
     "evaluate",
     "predict",
     "export",
     "upload",
 )
+FIRST_STEPS = {
+    "Try it on the synthetic demo data": "ids-fs run",
+    "Check your own labelled flows, whose classes are in the column type": (
+        "ids-fs audit --data flows.csv --target type"
+    ),
+    "Get a detector for them; this prints the run's id": (
+        "ids-fs run auto --data flows.csv --target type"
+    ),
+    "Classify new flows with it": "ids-fs predict RUN_ID new_flows.csv --output answers.csv",
+}
 # MLflow's own settings wait four minutes for a server that has gone.
 _MLFLOW_DEFAULTS = {
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "2",
@@ -61,6 +72,9 @@ class Program(click.Group):
             return None
         command: click.Command = import_module(f"ids_fs.cli.commands.{cmd_name}").command
         return command
+
+    def format_epilog(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        write_examples(formatter, "Where to start", FIRST_STEPS)
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
@@ -91,7 +105,12 @@ class Program(click.Group):
 @click.group(cls=Program, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="ids-fs")
 def main() -> None:
-    """Find the few flow features and the imbalance remedy that catch every attack class."""
+    """Find the few flow features and the imbalance remedy that catch every attack class.
+
+    Results are stored as MLflow runs: in mlflow.db in this folder, unless MLFLOW_TRACKING_URI
+    names another store. `mlflow ui` shows them in a browser, and `ids-fs COMMAND --help` explains
+    a command.
+    """
     logging.getLogger("ids_fs").handlers = [WarningHandler()]
     # Hides MLflow's notes on a new store. Importing MLflow would reset a level, but not a filter.
     logging.getLogger("mlflow.store.db.utils").addFilter(lambda r: r.levelno >= logging.WARNING)

@@ -15,9 +15,12 @@ CommandFunction = Callable[..., Any]
 
 
 def options_of(
-    model: type[Options], exclude: Collection[str] = ()
+    model: type[Options], exclude: Collection[str] = (), hidden: Collection[str] = ()
 ) -> Callable[[CommandFunction], CommandFunction]:
-    """Give a command `--config` and an option for each field; it receives only those given."""
+    """Give a command `--config` and an option for each field; it receives only those given.
+
+    The `hidden` options work, but are left out of `--help`.
+    """
     fields = {name: field for name, field in model.model_fields.items() if name not in exclude}
 
     def decorate(callback: CommandFunction) -> CommandFunction:
@@ -27,10 +30,12 @@ def options_of(
             return callback(**{name: v for name, v in values.items() if name not in unset})
 
         command: CommandFunction = click.option(
-            "--config", metavar="FILE", help="A YAML file of these options, which flags override."
+            "--config",
+            metavar="FILE",
+            help="Read options from this YAML file. Those that you type override it.",
         )(with_given)
         for name, field in reversed(fields.items()):
-            command = _option(name, field)(command)
+            command = _option(name, field, name in hidden)(command)
         return command
 
     return decorate
@@ -48,23 +53,26 @@ def build(
     return options
 
 
-def _option(name: str, field: FieldInfo) -> Callable[[CommandFunction], CommandFunction]:
+def _option(
+    name: str, field: FieldInfo, hidden: bool
+) -> Callable[[CommandFunction], CommandFunction]:
     # Values stay text: the model alone parses and checks them.
     if field.annotation is bool:
         spelling = f"{flag(name)}/{flag('no_' + name)}"
-        return click.option(spelling, name, default=None, help=_help(field))
-    return click.option(flag(name), name, metavar=_metavar(field), help=_help(field))
+        return click.option(spelling, name, default=None, help=_help(field), hidden=hidden)
+    return click.option(flag(name), name, metavar=_metavar(field), help=_help(field), hidden=hidden)
 
 
 def _metavar(field: FieldInfo) -> str:
     kinds = (field.annotation, *get_args(field.annotation))
-    return "N" if int in kinds else "X" if float in kinds else "TEXT"
+    for kind in kinds:
+        if get_origin(kind) is Literal:
+            return "|".join(get_args(kind))
+    return field.title or ("N" if int in kinds else "X" if float in kinds else "TEXT")
 
 
 def _help(field: FieldInfo) -> str:
     parts = [field.description or ""]
-    if get_origin(field.annotation) is Literal:
-        parts.append(f"One of {', '.join(get_args(field.annotation))}.")
     if field.default and not field.is_required():
         parts.append(f"[default: {'on' if field.default is True else field.default}]")
     return " ".join(parts)

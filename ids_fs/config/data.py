@@ -65,35 +65,77 @@ class DataOptions(Options):
 
     data: DataSource = Field(
         "demo",
-        description="demo (synthetic), ton_iot, nsl_kdd, kdd99, unsw_nb15_raw, edge_iiotset, "
-        "ciciot2023, cic_iiot_2025, or a file, folder or glob.",
+        title="PATH",
+        description="The labelled flows: a file, a folder or a quoted glob. Or a dataset's name: "
+        "demo (synthetic), ton_iot, nsl_kdd, kdd99, unsw_nb15_raw, edge_iiotset, "
+        "ciciot2023 or cic_iiot_2025.",
     )
     profile: FileName = Field(
-        None, description="A dataset's name or a YAML file that describes the columns."
+        None,
+        title="NAME|FILE",
+        description="Read the columns as those of this dataset, or as this YAML file describes "
+        "them.",
     )
-    target: str | None = Field(None, description="The label column, if it is not obvious.")
+    target: str | None = Field(
+        None,
+        title="COLUMN",
+        description="The column that holds the labels. By default it is found by its name.",
+    )
     label_from: Annotated[Literal["file", "folder"] | None, Sparse] = Field(
         None, description="Take each flow's class from the name of its file or folder."
     )
     benign: Annotated[str | None, BeforeValidator(_join_names)] = Field(
-        None, description="The classes of normal traffic, comma-separated."
+        None,
+        title="CLASSES",
+        description="The classes of normal traffic, with commas between them. By default they are "
+        "found by their names.",
     )
     task: Annotated[Literal["multiclass", "binary"], Sparse] = Field(
-        "multiclass", description="binary is benign against all attacks."
+        "multiclass", description="Tell all classes apart, or only attacks from benign flows."
     )
-    test: DataSource = Field(None, description="A separate test file, or `official`.")
-    keep: Names = Field((), description="Columns to use despite their role, comma-separated.")
-    drop: Names = Field((), description="Columns to leave out, comma-separated.")
-    costs: FileName = Field(None, description="A YAML file of acquisition cost tiers.")
+    test: DataSource = Field(
+        None,
+        title="PATH",
+        description="Score on these flows instead of holding rows out. The word official means a "
+        "named dataset's own test file.",
+    )
+    keep: Names = Field(
+        (),
+        title="COLUMNS",
+        description="Use these columns although they would be left out, as ports and addresses "
+        "are. Put commas between them.",
+    )
+    drop: Names = Field((), title="COLUMNS", description="Leave out these columns too.")
+    costs: FileName = Field(
+        None,
+        title="FILE",
+        description="A YAML file that says what each group of columns costs to extract from "
+        "traffic.",
+    )
     split: Annotated[str, AfterValidator(_check_split)] = Field(
-        "records", description="records (copies stay together), random, group:COL or time:COL."
+        "records",
+        title="RULE",
+        description="How rows are divided. records keeps all copies of a row on one side, and "
+        "random does not. group:COLUMN keeps each value of that column on one side. "
+        "time:COLUMN trains on the past and tests on what follows.",
     )
-    test_size: float = Field(0.3, gt=0, lt=1, description="The share of rows held out.")
-    split_seed: Seed = Field(42, description="Decides the outer split.")
-    seed: Seed = Field(42, description="Drives the selector, remedy and classifier.")
-    jobs: int = Field(-1, ge=-1, description="Cores to use; -1 is all. Never changes a score.")
+    test_size: float = Field(
+        0.3, gt=0, lt=1, description="The share of rows that is held out for testing."
+    )
+    split_seed: Seed = Field(
+        42, description="The random seed that decides which rows are held out."
+    )
+    seed: Seed = Field(
+        42, description="The random seed of the selector, the remedy and the classifier."
+    )
+    jobs: int = Field(
+        -1, ge=-1, description="The number of cores to use; -1 is all. It never changes a score."
+    )
     experiment: str | None = Field(
-        None, description="The MLflow experiment; ids-fs unless MLflow's variables name one."
+        None,
+        title="NAME",
+        description="The MLflow experiment to store the run in. By default it is ids-fs, unless "
+        "MLflow's environment variables name one.",
     )
 
     @model_validator(mode="after")

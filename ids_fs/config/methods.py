@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, Field, PlainSerializer, PlainValidator
+from pydantic import AfterValidator, PlainSerializer, PlainValidator
 
 from ids_fs.config.base import Settings, did_you_mean, parse_settings
 from ids_fs.errors import InputError
@@ -19,12 +19,6 @@ from ids_fs.registry import AUTO, BUILTINS, PARAMETER_OPTIONS, SELECTORS
 
 CLASS, FUNCTION = "class", "function"
 FROM_THE_RUN = {"n_jobs": "--jobs", "random_state": "--seed"}
-
-
-def method_field(role: str, default: str, description: str) -> Any:
-    choices = ", ".join(f"{name} ({row.description})" for name, row in BUILTINS[role].items())
-    yours = "or your own as module:Name or file.py:Name"
-    return Field(default, description=f"{description} One of {choices}; {yours}.")
 
 
 def named_methods(options: Mapping[str, Any]) -> dict[str, Any]:

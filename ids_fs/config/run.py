@@ -8,13 +8,7 @@ from pydantic import Field, model_validator
 from ids_fs import defaults
 from ids_fs.config.base import Names, Only, Sparse, digest_of
 from ids_fs.config.data import FILE_OPTIONS, DataOptions
-from ids_fs.config.methods import (
-    MethodName,
-    MethodSettings,
-    method_field,
-    named_methods,
-    references_in,
-)
+from ids_fs.config.methods import MethodName, MethodSettings, named_methods, references_in
 from ids_fs.references import SourceCode
 from ids_fs.registry import AUTO, BUILTINS, SELECTORS, selector_defaults, selectors_with
 
@@ -62,125 +56,179 @@ class RunConfig(DataOptions):
     (8, ('dst_port',))
     """
 
-    selector: MethodName = method_field("selector", "nsga2", "How features are chosen.")
-    remedy: MethodName = method_field(
-        "remedy", "none", "What is done about class imbalance; auto chooses it unless it is given."
+    selector: MethodName = Field("nsga2", title="NAME", description="How features are chosen.")
+    remedy: MethodName = Field(
+        "none",
+        title="NAME",
+        description="What to do about rare classes. The selector auto chooses it unless you do.",
     )
-    classifier: MethodName = method_field(
-        "classifier", "random_forest", "The final classifier; auto chooses it unless it is given."
+    classifier: MethodName = Field(
+        "random_forest",
+        title="NAME",
+        description="The model that is fitted on the chosen features. The selector auto chooses it "
+        "unless you do.",
     )
     selector_params: Annotated[MethodSettings, Sparse] = Field(
-        {}, description="The selector's own settings, as name=value,name=value."
+        {}, title="SETTINGS", description="Settings of the selector, as name=value,name=value."
     )
     remedy_params: Annotated[MethodSettings, Sparse] = Field(
-        {}, description="The sampler's own settings, likewise."
+        {},
+        title="SETTINGS",
+        description="Settings of a remedy that resamples, such as k_neighbors=3.",
     )
     classifier_params: MethodSettings = Field(
-        {}, description="The classifier's own settings, likewise."
+        {},
+        title="SETTINGS",
+        description="Settings of the classifier under its library's names, such as "
+        "n_estimators=200,max_depth=8.",
     )
     recall_weight: Annotated[float, _TUNED] = Field(
-        0.3, ge=0, description="Macro-F1 that a unit of worst-class recall is worth."
+        0.3,
+        ge=0,
+        description="For thresholds and auto: how much the recall of the worst class counts, "
+        "where macro-F1 counts 1.",
     )
     false_alarm_weight: Annotated[float | None, _TUNED, Sparse] = Field(
         None,
         ge=0,
-        description="Macro-F1 that a unit of false alarms costs. [default: "
-        f"{defaults.Thresholds.false_alarm_weight}; auto {defaults.Auto.false_alarm_weight}]",
+        description="For thresholds and auto: how much the false-alarm rate counts against "
+        f"macro-F1. [default: {defaults.Thresholds.false_alarm_weight}; "
+        f"auto {defaults.Auto.false_alarm_weight}]",
     )
     max_false_alarms: Annotated[float | None, Sparse] = Field(
-        None, gt=0, lt=1, description="The largest share of benign flows that may raise an alert."
+        None,
+        gt=0,
+        lt=1,
+        description="The largest share of benign flows that may raise an alert, such as 0.001.",
     )
     protocol: Literal["holdout", "cv", "train", "zero_day"] = Field(
         "holdout",
-        description="holdout; nested cv; train (the holdout is never scored); or zero_day (the "
-        "holdout, and again with each attack left out of training).",
+        description="How the detector is scored. holdout scores it once, on held-out rows. cv "
+        "selects, fits and scores again in each fold of a cross-validation. train "
+        "only selects, and never looks at the held-out rows. zero_day is holdout, "
+        "repeated with each attack left out of training.",
     )
-    folds: Annotated[int, _CV] = Field(5, ge=2, description="Outer folds of nested cv.")
-    repeats: Annotated[int, _CV] = Field(2, ge=1, description="Repeats of nested cv.")
+    folds: Annotated[int, _CV] = Field(5, ge=2, description="The number of folds of --protocol cv.")
+    repeats: Annotated[int, _CV] = Field(
+        2, ge=1, description="How often --protocol cv is repeated with new folds."
+    )
     unit: Literal["column", "encoded"] = Field(
-        "column", description="Select whole columns, or one-hot features singly."
+        "column", description="Select whole columns, or single one-hot features, such as proto_tcp."
     )
     k: Annotated[int, _for("k", promises=True)] = Field(
-        defaults.K, ge=1, description=f"Subset size for {', '.join(selectors_with('k'))}."
+        defaults.K,
+        ge=1,
+        description=f"How many features to keep, for {', '.join(selectors_with('k'))}.",
     )
     features: Annotated[Names, _for("features", promises=True)] = Field(
-        (), description="The subset for `fixed`, comma-separated."
+        (), title="NAMES", description="For fixed: the features to keep, with commas between them."
     )
     from_run: Annotated[str | None, _for("from_run", promises=True)] = Field(
-        None, description="The run whose subset `fixed` takes."
+        None, title="RUN_ID", description="For fixed: keep the features that this run selected."
     )
     tuned_on: str | None = Field(
-        None, description="Written by sweeps: the data and split that tuned these options."
+        None,
+        description="A sweep writes this into its winner's config.yaml, to record the data and "
+        "split that tuned the options. You need not set it.",
     )
     max_cost: float | None = Field(
-        None, ge=0, description="Cap on acquisition cost; 0 means header columns only."
+        None,
+        ge=0,
+        description="The most that the features may cost to extract; see --costs. 0 allows only "
+        "the free columns, which packet headers give.",
     )
     pick: Annotated[Literal["compact", "best_f1", "best_worst"], _for("pick", promises=True)] = (
-        Field("compact", description="Which subset of the front is used.")
+        Field(
+            "compact",
+            description="Which subset to use: the smallest that is about as good as the "
+            "best, the one with the best macro-F1, or the one with the best recall of "
+            "its worst class.",
+        )
     )
     restarts: Annotated[int, _for("restarts")] = Field(
         1, ge=1, description="Search this often, and keep the features that most searches pick."
     )
     max_features: Annotated[int | None, _for("max_features", promises=True)] = Field(
-        None, ge=1, description="Cap on the size of the subset, for auto and nsga2."
+        None, ge=1, description="For auto and nsga2: the most features to keep."
     )
     max_model_bytes: Annotated[int | None, _for("max_model_bytes", promises=True)] = Field(
-        None, ge=1, description="Cap on the size of auto's stored detector."
+        None, ge=1, description="For auto: the largest size of the stored detector."
     )
     cost_objective: Annotated[bool, _for("cost_objective", promises=True)] = Field(
-        False, description="Make acquisition cost a fourth objective."
+        False, description="Also search for subsets that are cheap to extract."
     )
     score_front: Annotated[
         bool, _for("score_front", promises=True), Only("protocol", ("holdout",), promises=True)
-    ] = Field(False, description="Score the whole front with both learners, inner and held-out.")
+    ] = Field(
+        False,
+        description="Also score every subset that no other beats (the Pareto front), with the "
+        "search's tree and with the classifier.",
+    )
     population: Annotated[int | None, _for("population")] = Field(
-        None, ge=3, description=_by_selector("Subsets a generation.", "population")
+        None,
+        ge=3,
+        description=_by_selector("The number of subsets in each generation.", "population"),
     )
     generations: Annotated[int | None, _for("generations")] = Field(
-        None, ge=1, description=_by_selector("Generations of the search.", "generations")
+        None, ge=1, description=_by_selector("The number of generations.", "generations")
     )
     crossover_rate: Annotated[float, _for("crossover_rate")] = Field(
         defaults.Nsga2.crossover_rate,
         ge=0,
         le=1,
-        description="Chance that a child takes a bit from its second parent.",
+        description="The chance that a new subset follows its second parent on a feature.",
     )
     mutation_flips: Annotated[float, _for("mutation_flips")] = Field(
-        defaults.Nsga2.mutation_flips, ge=0, description="Expected bit flips a child."
+        defaults.Nsga2.mutation_flips,
+        ge=0,
+        description="How many features of a new subset are switched at random, on average.",
     )
     density: Annotated[float, _for("density")] = Field(
         defaults.Nsga2.density,
         gt=0,
         le=1,
-        description="Share of features in the first generation's subsets.",
+        description="The share of all features that each first subset holds.",
     )
     penalty: Annotated[Literal["adaptive", "fixed", "none"], _for("penalty")] = Field(
-        "adaptive", description="Weight of redundancy: 0.05 falling to 0.005, 0.01, or 0."
+        "adaptive",
+        description="How much a subset loses for correlated features. The weight falls from 0.05 "
+        "to 0.005 during the search, stays at 0.01, or is 0.",
     )
     penalty_scale: Annotated[float, _for("penalty_scale")] = Field(
-        1.0, ge=0, description="Multiplies the weight of redundancy."
+        1.0, ge=0, description="Multiplies the weight of --penalty."
     )
     tree_depth: Annotated[int | None, _for("tree_depth")] = Field(
         None,
         ge=0,
-        description=_by_selector("Depth of the search tree; 0 is no limit.", "tree_depth"),
+        description=_by_selector(
+            "The depth of the decision tree that scores each subset; 0 is no limit.", "tree_depth"
+        ),
     )
     search_split: Annotated[Literal["folds", "paper"], _for("search_split")] = Field(
-        "folds", description="Score on three folds, or on one 60/40 split of a subsample."
+        "folds",
+        description="Score each subset on three folds of the training rows, or on one 60/40 split "
+        "of a sample of them.",
     )
     search_weights: Annotated[Literal["auto", "balanced", "none"], _for("search_weights")] = Field(
         "auto",
-        description="The search tree's class weights; auto balances for swarms and remedies.",
+        description="Whether that tree gives all classes equal weight. auto does so for gwo and "
+        "bat, and whenever there is a remedy.",
     )
     search_rows: Annotated[int | None, _for("search_rows")] = Field(
         None,
         ge=100,
-        description=_by_selector("Select on a subsample above this.", "search_rows"),
+        description=_by_selector(
+            "With more training rows than this, select on a sample of them.", "search_rows"
+        ),
     )
     selector_trees: Annotated[int | None, _for("selector_trees")] = Field(
-        None, ge=1, description=_by_selector("Boosting rounds, or trees.", "selector_trees")
+        None,
+        ge=1,
+        description=_by_selector("The selector's boosting rounds, or trees.", "selector_trees"),
     )
-    log_model: bool = Field(True, description="Store the fitted detector with the run.")
+    log_model: bool = Field(
+        True, description="Store the fitted detector, which predict, evaluate and export need."
+    )
 
     def setting(self, option: str) -> Any:
         """An option's value, with the selector's own default where the user gave none."""

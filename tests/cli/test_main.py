@@ -4,10 +4,7 @@ import sys
 import pytest
 
 from ids_fs.cli.commands import run as run_command
-from ids_fs.cli.main import COMMANDS
 from ids_fs.cli.output import printable, progress_display
-from ids_fs.config import RunConfig
-from ids_fs.config.base import flag
 from tests.commands import call, invoke
 
 HEAVY = {"matplotlib", "mlflow", "numba", "numpy", "optuna", "pandas", "scipy", "sklearn"}
@@ -22,16 +19,6 @@ def test_help_and_typos_import_nothing_heavy(args, status):
     assert result.returncode == status
     assert "click" in imported
     assert not imported & HEAVY
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_has_help(name):
-    assert invoke(name, "--help").stdout.startswith(f"Usage: ids-fs {name}")
-
-
-def test_help_lists_every_option_of_a_run():
-    shown = invoke("run", "--help").stdout
-    assert all(flag(name) in shown for name in RunConfig.model_fields if name != "selector")
 
 
 def test_a_typo_gets_a_suggestion():

@@ -5,20 +5,31 @@ from typing import Any
 import click
 
 from ids_fs.cli import startup
+from ids_fs.cli.help import Command
 from ids_fs.cli.options import build, options_of
 from ids_fs.cli.output import json_option, link_to, print_json, progress_display, say, wrapped
+from ids_fs.cli.topics import RUN_TOPICS
 from ids_fs.config import DataOptions
 
 _MARKS = {"bad": "!!", "warn": " !", "good": "ok"}
 
 
-@click.command()
+@click.command(
+    cls=Command,
+    main_options=("data", "target"),
+    topics=RUN_TOPICS,
+    examples={
+        "Check your file": "ids-fs audit --data flows.csv --target type",
+        "Check it for a purely random split": "ids-fs audit --data flows.csv --split random",
+    },
+)
 @options_of(DataOptions)
 @json_option
 def command(as_json: bool, **given: Any) -> None:
     """Check whether results on a dataset can be trusted.
 
-    Looks for shortcuts, repeated records, conflicting labels and classes too small to judge.
+    It looks for columns that give the label away, repeated rows, equal rows with different labels,
+    and classes too small to judge.
     """
     options = build(DataOptions, given)
     startup.postpone_garbage_collection()

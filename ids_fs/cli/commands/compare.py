@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ids_fs.cli import startup
+from ids_fs.cli.help import Command
 from ids_fs.cli.options import build, options_of
 from ids_fs.cli.output import json_option, link_to, print_json, progress_display, say, wrapped
 from ids_fs.jobs.compare.options import CompareOptions
@@ -13,18 +14,31 @@ from ids_fs.jobs.compare.options import CompareOptions
 _MOST_SKIPPED = 10
 
 
-@click.command()
+@click.command(
+    cls=Command,
+    main_options=("metric", "baseline", "margin", "output"),
+    topics={"Choosing the runs": ("experiment", "filter")},
+    examples={
+        "Compare all stored runs": "ids-fs compare",
+        "Test one metric, and write the tables for a paper": (
+            "ids-fs compare --metric worst_class_recall --output tables"
+        ),
+    },
+)
 @click.argument("run_ids", nargs=-1, metavar="[RUN_ID]...")
 @options_of(CompareOptions, exclude=("metric",))
 @click.option(
     "--metric",
     multiple=True,
-    metavar="TEXT",
+    metavar="NAMES",
     help=CompareOptions.model_fields["metric"].description,
 )
 @json_option
 def command(run_ids: tuple[str, ...], metric: tuple[str, ...], as_json: bool, **given: Any) -> None:
-    """Say which stored methods differ, and how stable their subsets are.
+    """Test whether the methods of stored runs really differ.
+
+    First make two or more runs on the same data with `ids-fs run`. Each method is tested against
+    a baseline, and the report also says how much its features change from run to run.
 
     Without RUN_IDs, it reads every run in every experiment that you can see.
     """

@@ -5,21 +5,31 @@ from typing import Any
 import click
 
 from ids_fs.cli import startup
+from ids_fs.cli.help import Command
 from ids_fs.cli.options import build, options_of
 from ids_fs.cli.output import json_option, link_to, print_json, progress_display, say, wrapped
 from ids_fs.jobs.deploy.evaluate.options import EvaluateOptions
 
 
-@click.command()
+@click.command(
+    cls=Command,
+    main_options=("target", "benign"),
+    examples={
+        "Check that a detector's scores hold on newer flows": "ids-fs evaluate RUN_ID new_flows.csv"
+    },
+)
 @click.argument("model")
 @click.argument("file")
 @options_of(EvaluateOptions)
 @json_option
 def command(model: str, file: str, as_json: bool, **given: Any) -> None:
-    """Score a stored detector on the flows in FILE, and measure their drift.
+    """Score a stored detector on new flows, and look for drift.
 
-    MODEL is a run's id, the unique start of one, or an address such as models:/gateway@champion.
-    Nothing is refitted. Flows without labels get only the drift.
+    MODEL is the id that `ids-fs run` printed, or the start of it, or an MLflow model address such
+    as models:/gateway@champion.
+
+    FILE is a file, a folder or a quoted glob. Drift is how far its columns have moved from the
+    training rows. If the flows have no labels, only the drift is measured. Nothing is fitted again.
     """
     options = build(EvaluateOptions, given)
     startup.postpone_garbage_collection()

@@ -3,28 +3,41 @@
 import click
 
 from ids_fs.cli import startup
+from ids_fs.cli.help import Command
 from ids_fs.cli.output import json_option, print_json, progress_display, say, warn, wrapped
+from ids_fs.jobs.deploy.options import TRUST_HELP
 
 
-@click.command()
+@click.command(
+    cls=Command,
+    main_options=("format", "output"),
+    examples={
+        "Write C source for a gateway": "ids-fs export RUN_ID --format c --output gateway",
+        "Write an ONNX model, which needs the extra ids-fs[onnx]": (
+            "ids-fs export RUN_ID --format onnx"
+        ),
+    },
+)
 @click.argument("model")
 @click.option(
     "--format",
     type=click.Choice(["onnx", "c"], case_sensitive=False),
     default="onnx",
     show_default=True,
-    help="onnx takes every built-in classifier; c takes trees, forests and boosters.",
+    help="onnx takes every built-in classifier; c takes only those made of trees.",
 )
 @click.option(
     "--output", metavar="DIR", default="detector", show_default=True, help="The folder to write."
 )
-@click.option("--trust", metavar="TYPES", help="The types of your own that the model may hold.")
+@click.option("--trust", metavar="TYPES", help=TRUST_HELP)
 @json_option
 def command(model: str, format: str, output: str, trust: str | None, as_json: bool) -> None:
-    """Write a stored detector as ONNX or C, to run without ids-fs.
+    """Write a stored detector as C or ONNX, to run without Python.
 
-    MODEL is a run's id, the unique start of one, or an address such as models:/gateway@champion.
-    The export is written only if it answers as the detector does.
+    MODEL is the id that `ids-fs run` printed, or the start of it, or an MLflow model address such
+    as models:/gateway@champion.
+
+    The export is checked, and is written only if it answers as the detector does.
     """
     startup.postpone_garbage_collection()
     startup.prepare_for_skops()

@@ -8,21 +8,45 @@ from typing import TYPE_CHECKING
 import click
 
 from ids_fs.cli import startup
+from ids_fs.cli.help import Command
 from ids_fs.cli.output import json_option, note, print_json, printable, progress_display, warn
+from ids_fs.jobs.deploy.options import TRUST_HELP
 from ids_fs.progress import silent
 
 if TYPE_CHECKING:
     from ids_fs.jobs.deploy.predict import Prediction
 
 
-@click.command()
+@click.command(
+    cls=Command,
+    main_options=("output", "passed", "alerts"),
+    examples={
+        "Write each flow's class to a file": (
+            "ids-fs predict RUN_ID new_flows.csv --output answers.csv"
+        ),
+        "Print only the alerts, with their addresses": (
+            "ids-fs predict RUN_ID new_flows.csv --alerts --pass src_ip,dst_ip"
+        ),
+    },
+)
 @click.argument("model")
 @click.argument("file")
-@click.option("--output", metavar="FILE", help="A CSV or .parquet file; else CSV is printed.")
-@click.option("--pass", "passed", metavar="COLUMNS", help="Copy these columns, such as ts,uid.")
+@click.option(
+    "--output", metavar="FILE", help="Write to this CSV or .parquet file instead of printing CSV."
+)
+@click.option(
+    "--pass",
+    "passed",
+    metavar="COLUMNS",
+    help="Copy these columns of FILE into the answers, such as ts,uid.",
+)
 @click.option("--alerts", is_flag=True, help="Leave out the flows that are called benign.")
-@click.option("--profile", help="The profile that names the columns of a file without a header.")
-@click.option("--trust", metavar="TYPES", help="The types of your own that the model may hold.")
+@click.option(
+    "--profile",
+    metavar="NAME|FILE",
+    help="For a file without a header: the dataset or YAML profile that names its columns.",
+)
+@click.option("--trust", metavar="TYPES", help=TRUST_HELP)
 @json_option
 def command(
     model: str,
@@ -34,10 +58,13 @@ def command(
     trust: str | None,
     as_json: bool,
 ) -> None:
-    """Classify the flows in FILE with a stored detector.
+    """Classify new flows with a stored detector.
 
-    MODEL is a run's id, the unique start of one, or an address such as models:/gateway@champion.
-    With - as FILE, each line of standard input is answered as it arrives:
+    MODEL is the id that `ids-fs run` printed, or the start of it, or an MLflow model address such
+    as models:/gateway@champion.
+
+    FILE is a file, a folder or a quoted glob. With - as FILE, each line of standard input is
+    answered as it arrives:
 
     \b
         tail -F conn.log | ids-fs predict MODEL - --pass ts,uid --alerts

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ids_fs.cli import startup
+from ids_fs.cli.help import Command
 from ids_fs.cli.options import build, options_of
 from ids_fs.cli.output import json_option, link_to, print_json, progress_display, say
+from ids_fs.cli.topics import RUN_TOPICS
 from ids_fs.jobs.sweep.options import SweepConfig
 
 if TYPE_CHECKING:
@@ -15,15 +17,28 @@ if TYPE_CHECKING:
 _OF_OTHER_SELECTORS = ("features", "from_run", "selector_trees", "folds", "repeats")
 
 
-@click.command()
+@click.command(
+    cls=Command,
+    main_options=("data", "target", "trials", "evaluations", "remedy", "classifier"),
+    methods=("remedy", "classifier"),
+    topics={"The sweep": ("space", "size_weight", "storage", "study_name"), **RUN_TOPICS},
+    examples={
+        "Try a very short sweep": "ids-fs sweep gwo --data flows.csv --trials 3 --evaluations 60",
+        "Go on with it for one more trial": (
+            "ids-fs sweep gwo --data flows.csv --trials 4 --evaluations 60"
+        ),
+    },
+)
 @click.argument("selector", required=False)
-@options_of(SweepConfig, exclude=("selector", *_OF_OTHER_SELECTORS))
+@options_of(SweepConfig, exclude=("selector", *_OF_OTHER_SELECTORS), hidden=("max_model_bytes",))
 @json_option
 def command(as_json: bool, **given: Any) -> None:
-    """Tune a search on training rows, then run the winner on the holdout.
+    """Tune the settings of a feature search.
 
-    SELECTOR is nsga2 (the default), gwo or bat. Options that you give stay fixed. The same
-    command goes on with a sweep that was stopped, or shares one that is running.
+    SELECTOR is nsga2 (the default), gwo or bat. Each trial tries other settings, on training rows
+    only, and the best are then scored as an ordinary run. Options that you give are not tuned.
+
+    Repeat a command to go on with a sweep that was stopped, or to help one that is running.
     """
     config = build(SweepConfig, given)
     startup.postpone_garbage_collection()

@@ -2,14 +2,22 @@
 
 import click
 
+from ids_fs.cli.help import Command
 from ids_fs.cli.output import json_option, note, print_json, say
 
 
-@click.command()
-@click.option("--move", is_flag=True, help="Put results made for another store into this one.")
+@click.command(
+    cls=Command,
+    examples={"Send whatever is waiting": "ids-fs upload"},
+)
+@click.option("--move", is_flag=True, help="Also send results that were made for another store.")
 @json_option
 def command(move: bool, as_json: bool) -> None:
-    """Upload the results that were kept on disk because the store had gone."""
+    """Send the results that could not be stored earlier.
+
+    If the MLflow server goes away during a command, the result is kept on this machine. Once the
+    server is back, this sends it to the store that MLFLOW_TRACKING_URI names.
+    """
     from ids_fs.tracking.sending.upload import upload
 
     uploads = upload(move=move)

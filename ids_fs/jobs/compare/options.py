@@ -9,22 +9,36 @@ class CompareOptions(Options):
     """Which runs to read, and how to judge them."""
 
     experiment: str | None = Field(
-        None, description="Read only this experiment, and store the comparison in it."
+        None,
+        title="NAME",
+        description="Read only this MLflow experiment, and store the comparison in it.",
     )
     filter: str | None = Field(
-        None, description="An MLflow filter, such as \"tags.ids_fs.dataset = 'ton_iot'\"."
+        None,
+        description="Read only the runs that match this MLflow search, such as "
+        "\"tags.ids_fs.dataset = 'ton_iot'\".",
     )
     metric: Names = Field(
         (),
-        description="Metrics to test, comma-separated: macro_f1, worst_class_recall and "
-        "false_alarm_rate.",
+        description="The metrics to test, with commas between them. By default they are macro_f1, "
+        "worst_class_recall and false_alarm_rate.",
     )
     baseline: str | None = Field(
-        None, description="A method's name, a selector or a run id: all features, no remedy."
+        None,
+        title="METHOD",
+        description="What the others are tested against: a selector, a run's id, or a method's "
+        "name as the table shows it. By default it is the method with all features "
+        "and no remedy.",
     )
     margin: float = Field(
         0.01,
         ge=0,
-        description="A smaller difference is practically none; a tenth for false alarms.",
+        description="A difference below this counts as practically none. For false alarms, a "
+        "tenth of it does.",
     )
-    output: FileName = Field(None, description="Also write the page and tables to this folder.")
+    output: FileName = Field(
+        None,
+        title="DIR",
+        description="Also write the report, its figures and its tables (CSV, Markdown and LaTeX) "
+        "to this folder.",
+    )

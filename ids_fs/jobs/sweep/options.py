@@ -17,22 +17,41 @@ class SweepConfig(RunConfig):
 
     selector: Literal["nsga2", "gwo", "bat"] = Field("nsga2", description="The search to tune.")
     trials: int = Field(
-        20, ge=1, le=MAX_TRIALS, description="Trials in all, counting those of earlier commands."
+        20,
+        ge=1,
+        le=MAX_TRIALS,
+        description="How many settings to try in all, counting those that earlier commands tried.",
     )
-    space: FileName = Field(None, description="A YAML file of the options to tune.")
+    space: FileName = Field(
+        None,
+        title="FILE",
+        description="A YAML file of the options to tune and their values, such as `population: "
+        "[10, 20]`.",
+    )
     evaluations: int | None = Field(
-        None, ge=3, description="Subsets a trial may try: 1,040 for nsga2, 300 for gwo and bat."
+        None,
+        ge=3,
+        description="How many subsets each trial may score. [default: nsga2 1040, gwo and bat 300]",
     )
     size_weight: Annotated[float, Only("selector", SWARMS)] = Field(
-        0.001, ge=0, description="Macro-F1 that one more feature must earn, where k is tuned."
+        0.001,
+        ge=0,
+        description="Where --k is tuned: the gain in macro-F1 that makes one more feature worth "
+        "keeping.",
     )
     storage: str | None = Field(
         None,
         repr=False,
-        description=f"The trials' database URL; else {STORAGE_VARIABLE}, else a SQLite file.",
+        title="URL",
+        description=f"The database that holds the trials. By default it is {STORAGE_VARIABLE}, "
+        "or else a SQLite file.",
     )
     study_name: str | None = Field(
-        None, max_length=200, description="The sweep's name; by default from its data and options."
+        None,
+        max_length=200,
+        title="NAME",
+        description="The sweep's name in that database. By default it is made from the data and "
+        "the options.",
     )
 
     def fixes(self, option: str) -> bool:
