@@ -1,8 +1,11 @@
 """An embedded selector that ranks features by how often boosted trees split on them."""
 
-from lightgbm import LGBMClassifier
+import lightgbm
+import numpy as np
+from scipy.special import expit
+from sklearn.utils.class_weight import compute_sample_weight
 
-from ids_fs.arrays import Floats
+from ids_fs.arrays import Floats, Ints
 from ids_fs.defaults import K, LightGBM
 from ids_fs.search.costs import Budget
 from ids_fs.selectors.base import Problem, RandomState, RankingSelector
@@ -76,16 +79,55 @@ class LightGBMSelector(RankingSelector):
     def _score(self, problem: Problem) -> Floats:
         self._check_counts(n_estimators=1, max_rows=2)
         sample = problem.subsampled(self.max_rows)
-        model = LGBMClassifier(
-            n_estimators=self.n_estimators,
-            learning_rate=0.05,
-            num_leaves=31,
-            reg_lambda=1,  # Without it, the leaves of a rare class diverge.
-            class_weight="balanced",
-            deterministic=True,
-            force_col_wise=True,
-            n_jobs=sample.n_threads,
-            random_state=sample.seed(),
-            verbose=-1,
-        )
-        return sample.candidates.total(model.fit(sample.X, sample.y).feature_importances_)
+        loss = _ExactLoss(sample.y)
+        settings = {
+            "objective": loss,
+            "num_class": loss.n_outputs,
+            "learning_rate": 0.05,
+            "num_leaves": 31,
+            "reg_lambda": 1,  # Without it, the leaves of a rare class diverge.
+            "force_row_wise": True,
+            "num_threads": sample.n_threads,
+            "seed": sample.seed(),
+            "verbose": -1,
+        }
+        rows = lightgbm.Dataset(sample.X, sample.y)
+        booster = lightgbm.train(settings, rows, self.n_estimators, keep_training_booster=True)
+        return sample.candidates.total(booster.feature_importance("split"))
+
+
+class _ExactLoss:
+    """LightGBM's own class-weighted log loss, with derivatives that add up without rounding.
+
+    LightGBM is up to twice as fast when its threads share out the rows, but the order of its sums
+    then depends on their number. Multiples of one small power of two have the same sum in any
+    order.
+    """
+
+    def __init__(self, y: Ints) -> None:
+        n_classes = int(y.max()) + 1
+        self.n_outputs = n_classes if n_classes > 2 else 1
+        self._truth = np.arange(n_classes)[-self.n_outputs :, None] == y
+        self._weights = compute_sample_weight("balanced", y).astype(np.float32).astype(float)
+        self._curvature = self._weights * (n_classes / (n_classes - 1) if n_classes > 2 else 1)
+        # No sum exceeds the total weight, which is the number of rows.
+        self._above_sums = 4.0 * len(y)
+
+    def __call__(self, scores: Floats, _: lightgbm.Dataset) -> tuple[Floats, Floats]:
+        """The gradients and Hessians. This runs in every round, so it works in place."""
+        if self.n_outputs == 1:
+            shares = expit(scores[None])
+        else:
+            shares = scores.T - scores.T.max(axis=0)
+            np.exp(shares, out=shares)
+            shares /= shares.sum(axis=0)
+        hessians = 1 - shares
+        hessians *= shares
+        shares -= self._truth
+        return self._rounded(shares, self._weights), self._rounded(hessians, self._curvature)
+
+    def _rounded(self, values: Floats, weights: Floats) -> Floats:
+        values *= weights
+        values += self._above_sums  # This drops the digits that a sum could not hold.
+        values -= self._above_sums
+        return values.T.squeeze()
