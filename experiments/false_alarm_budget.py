@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ids_fs import Detector, RunConfig
-from ids_fs.detector.decision.fitting import DECISION_FOLDS, out_of_fold
+from ids_fs.detector.decision.fitting import DECISION_FOLDS, fit_with_folds
 from ids_fs.detector.inputs import labelled_rows
 from ids_fs.detector.remedies import Recipe
 
@@ -43,7 +43,7 @@ def trial(copies, seed, new):
     )
     training, _ = labelled_rows(config, flows, labels)
     answers = Detector.of(config).fit_encoded(config, training).classify(new)
-    scores, rows = out_of_fold(
+    _, scores, rows = fit_with_folds(
         Recipe(config), training, training.folds(DECISION_FOLDS, config.seed)
     )
     quantile = np.quantile(scores[training.benign[training.y[rows]], 0], 1 - BUDGET)

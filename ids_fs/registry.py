@@ -38,6 +38,9 @@ class BuiltinClassifier(Builtin):
     scaled: bool = False
     merges_copies: bool = True
     """Whether to give identical rows to the learner once, with their count as a weight."""
+    is_forest: bool = False
+    """A forest is large, and one fit uses all cores. Other classifiers gain little from threads,
+    so the decision folds and the final fit run side by side."""
     other_settings: tuple[str, ...] = ()
     """Valid settings that the constructor does not list."""
 
@@ -140,6 +143,7 @@ _LIGHTGBM = {
     "deterministic": True,
     "force_col_wise": True,
     "is_enable_sparse": False,
+    "force_row_wise": False,
     "verbose": -1,
 }
 CLASSIFIERS = {
@@ -148,9 +152,13 @@ CLASSIFIERS = {
         "80 decision trees",
         "sklearn.ensemble:RandomForestClassifier",
         _FOREST | {"max_samples": 1.0},
+        is_forest=True,
     ),
     "extra_trees": BuiltinClassifier(
-        "80 trees with random cuts", "sklearn.ensemble:ExtraTreesClassifier", _FOREST
+        "80 trees with random cuts",
+        "sklearn.ensemble:ExtraTreesClassifier",
+        _FOREST,
+        is_forest=True,
     ),
     "decision_tree": BuiltinClassifier("a single tree", "sklearn.tree:DecisionTreeClassifier"),
     # Without an L2 term, a rare class's tiny Hessians make the steps diverge. Early stopping

@@ -14,6 +14,7 @@ from sklearn.utils.validation import has_fit_parameter
 from ids_fs.arrays import Floats, Ints
 from ids_fs.config import RunConfig
 from ids_fs.copies import distinct_rows
+from ids_fs.detector.forest import grow_forest
 from ids_fs.detector.methods import build_method, fitting, offer
 from ids_fs.detector.prediction import Estimator
 from ids_fs.errors import InputError
@@ -34,6 +35,7 @@ _COUNTS_ROWS = {
     "subsample",
 }
 """Settings whose meaning would change if identical rows were merged."""
+_LAYOUT = {"force_col_wise", "force_row_wise", "is_enable_sparse"}
 
 
 def class_weighting(config: RunConfig) -> str | None:
@@ -103,7 +105,11 @@ def _fit_builtin(
         classifier.early_stopping = len(y) >= EARLY_STOPPING_ROWS and 1 not in np.bincount(y)
     if given.get("bootstrap") is False and "max_samples" not in given:
         classifier.max_samples = None
-    if row.merges_copies and _COUNTS_ROWS.isdisjoint(given):
+    if config.classifier == "lightgbm" and config.cores == 1 and _LAYOUT.isdisjoint(given):
+        # On one thread this gives the same model, and is quicker.
+        classifier.set_params(force_row_wise=True, force_col_wise=False)
+    merges = row.merges_copies and _COUNTS_ROWS.isdisjoint(given)
+    if merges:
         first, inverse = distinct_rows(X, y)
         weights = np.bincount(inverse, weights).astype(np.float64)
         if config.classifier == "lightgbm":
@@ -111,8 +117,10 @@ def _fit_builtin(
             parts = -(-np.bincount(inverse) // LIGHTGBM_COPIES)
             first, weights = first.repeat(parts), (weights / parts).repeat(parts)
             classifier.min_child_samples = classifier.min_child_samples * len(first) // len(y)
-        X, y = X[first], y[first]
+        X, y = X[first] if row.scaled else X.T.take(first, axis=1).T, y[first]
     try:
+        if merges and config.classifier == "random_forest" and not classifier.class_weight:
+            return grow_forest(classifier, X, y, np.asarray(weights))
         return _fit(classifier, X, y, weights, scaled=row.scaled)
     except Exception as error:  # Each library has its own error type for a bad setting.
         if not given or isinstance(error, MemoryError):

@@ -164,17 +164,28 @@ class Detector(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return cls(**fitting_options(config))
 
     def fit_encoded(
-        self, config: "RunConfig", training: "TrainingSet", progress: Progress = silent
+        self,
+        config: "RunConfig",
+        training: "TrainingSet",
+        progress: Progress = silent,
+        *,
+        summarised: bool = True,
     ) -> Self:
-        """The part of `fit` that follows reading and encoding, where a run starts."""
+        """The part of `fit` that follows reading and encoding, where a run starts.
+
+        A detector that is only scored, as a fold's is, need not be `summarised`.
+        """
         from ids_fs.detector.checks import too_large
         from ids_fs.detector.decision.fitting import check_false_alarm_budget
+        from ids_fs.detector.drift import summarise
         from ids_fs.detector.selection import choices
         from ids_fs.detector.storage import stored_bytes
 
         check_false_alarm_budget(config, training)
         for subset, recipe in choices(config, training, progress):
-            self.fit_recipe(recipe, training.restrict(subset.support), progress)
+            self.fit_recipe(recipe, chosen := training.restrict(subset.support), progress)
+            if summarised or config.max_model_bytes:  # The summary counts towards the size.
+                self.summary_ = summarise(self, chosen.X) | {"fingerprints": chosen.fingerprints()}
             self.subset_, self.selected_ = subset, subset.features
             self.notes_: tuple[str, ...] = subset.notes + self.notes_
             if not config.max_model_bytes or stored_bytes(self) <= config.max_model_bytes:
@@ -186,7 +197,6 @@ class Detector(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     ) -> Self:
         """The part of `fit` that follows selection, on the chosen features."""
         from ids_fs.detector.decision.fitting import fit_with_decision
-        from ids_fs.detector.drift import summarise
 
         stage, start = f"Fitting {short_name(recipe.config.classifier)}", perf_counter()
         progress(stage, 0, 1)
@@ -196,7 +206,6 @@ class Detector(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         progress(stage, 1, 1)
         outputs = [training.classes[code] for code in fitted.codes]
         self.assemble(training.encoder, fitted.estimator, outputs, decision.take(fitted.codes))
-        self.summary_ = summarise(self, training.X) | {"fingerprints": training.fingerprints()}
         return self
 
     def assemble(

@@ -1,6 +1,6 @@
 """The encoded training rows: all that selectors, remedies and classifiers may see."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -28,6 +28,7 @@ class TrainingSet:
     _options: DataOptions
     fold: int | None = None
     """Which outer fold these rows train, where a run has several."""
+    _dealt: dict[tuple[int, int], list[Fold]] = field(default_factory=dict)
 
     @classmethod
     def of(
@@ -68,8 +69,11 @@ class TrainingSet:
         return Budget(tiers, self._dataset.tier_costs, max_cost)
 
     def folds(self, n_folds: int, seed: int) -> list[Fold]:
-        """Inner folds that obey the run's split."""
-        return splits.inner_folds(self._dataset, self._options, self._rows, n_folds, seed)
+        """Inner folds that obey the run's split. The search and the decision ask for the same."""
+        if (n_folds, seed) not in self._dealt:
+            dealt = splits.inner_folds(self._dataset, self._options, self._rows, n_folds, seed)
+            self._dealt[n_folds, seed] = dealt
+        return list(self._dealt[n_folds, seed])
 
     def holdout(self, share: float, seed: int) -> Fold:
         """One such inner split."""
@@ -79,7 +83,7 @@ class TrainingSet:
         return take_fingerprints(self._dataset, self._rows, self.X)
 
     def take(self, part: Ints) -> Self:
-        return replace(self, X=self.X[part], y=self.y[part], _rows=self._rows[part])
+        return replace(self, X=self.X[part], y=self.y[part], _rows=self._rows[part], _dealt={})
 
     def restrict(self, support: Mask) -> Self:
         """The same rows, with some of the encoded features."""

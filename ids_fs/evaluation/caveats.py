@@ -23,7 +23,7 @@ def class_notes(dataset: Dataset, folds: Sequence[Fold]) -> tuple[str, ...]:
 
     trained = np.array([count(train) > 0 for train, _ in folds])
     tested = np.array([count(test) > 0 for _, test in folds])
-    support = count(np.unique(np.concatenate([test for _, test in folds])))
+    support = count(np.flatnonzero(np.bincount(np.concatenate([test for _, test in folds]))))
     unlearned = (tested & ~trained).any(axis=0)
     where = " in at least one fold" if len(folds) > 1 else ""
     problems = {

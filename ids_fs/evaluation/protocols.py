@@ -17,10 +17,11 @@ from ids_fs.detector.subset import Subset
 from ids_fs.detector.training import TrainingSet
 from ids_fs.evaluation.caveats import class_notes
 from ids_fs.evaluation.efficiency import with_efficiency
+from ids_fs.evaluation.folds import fit_folds
 from ids_fs.evaluation.front import score_front
 from ids_fs.evaluation.importance import column_importance
 from ids_fs.evaluation.result import HeldOut, RunResult
-from ids_fs.evaluation.scoring import FoldPredictions, mean_metrics, predict_rows, score
+from ids_fs.evaluation.scoring import mean_metrics, predict_rows, score
 from ids_fs.evaluation.zero_day import attacks_to_leave_out, leave_attacks_out
 from ids_fs.progress import Progress, silent
 
@@ -69,27 +70,15 @@ def _holdout(config: RunConfig, dataset: Dataset, progress: Progress) -> RunResu
 def _nested_cv(config: RunConfig, dataset: Dataset, progress: Progress) -> RunResult:
     folds = splits.outer_folds(dataset, config, config.folds, config.repeats)
     stage, n_fits = "Outer folds, then all rows", len(folds) + 1
-    outcomes = []
-    for done, fold in enumerate(folds):
-        progress(stage, done, n_fits)
-        outcomes.append(_outer_fold(config, dataset, fold, done, progress))
+    numbered = [(*fold, number) for number, fold in enumerate(folds)]
+    outcomes = fit_folds(config, dataset, numbered, lambda n: progress(stage, n, n_fits), progress)
     subsets, predictions = zip(*outcomes, strict=True)
-    progress(stage, len(folds), n_fits)
+    # This fit runs alone, since its seconds are reported.
     training = TrainingSet.of(dataset, np.arange(len(dataset.codes)), config)
     detector = Detector.of(config).fit_encoded(config, training, progress)
     progress(stage, n_fits, n_fits)
     result = _scored(config, dataset, folds, training, detector, score(dataset, predictions))
     return replace(result, fold_subsets=subsets)
-
-
-def _outer_fold(
-    config: RunConfig, dataset: Dataset, fold: Fold, number: int, progress: Progress
-) -> tuple[Subset, FoldPredictions]:
-    """Only the subset and the predictions outlive this call, not the classifier."""
-    train, test = fold
-    training = TrainingSet.of(dataset, train, config, number)
-    detector = Detector.of(config).fit_encoded(config, training, progress)
-    return detector.subset_, predict_rows(detector, dataset, test, train)
 
 
 def _selected(

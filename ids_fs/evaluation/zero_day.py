@@ -7,9 +7,9 @@ from ids_fs.arrays import Fold
 from ids_fs.config import RunConfig
 from ids_fs.data.dataset import Dataset
 from ids_fs.detector.estimator import Detector
-from ids_fs.detector.training import TrainingSet
 from ids_fs.errors import InputError
-from ids_fs.evaluation.scoring import predict_rows, score
+from ids_fs.evaluation.folds import fit_folds
+from ids_fs.evaluation.scoring import predict_rows
 from ids_fs.progress import Progress
 from ids_fs.stats.metrics import wilson_interval
 
@@ -53,18 +53,25 @@ def leave_attacks_out(
     The detector `fitted` on all training rows answers for the attacks that only test rows have.
     """
     (train, test), table = holdout, []
-    for done, attack in enumerate(attacks):
-        progress("Leaving out each attack", done, len(attacks))
-        others = train[dataset.subclasses[train] != attack]
-        detector = fitted
-        if len(others) < len(train):
-            training = TrainingSet.of(dataset, others, config)
-            detector = Detector.of(config).fit_encoded(config, training)
-        predictions = predict_rows(detector, dataset, test)
-        scores = score(dataset, [predictions]).folds.iloc[0]
+    others = {attack: train[dataset.subclasses[train] != attack] for attack in attacks}
+    folds = {
+        attack: (rows, test, None) for attack, rows in others.items() if len(rows) < len(train)
+    }
+
+    def report(done: int) -> None:
+        progress("Leaving out each attack", done, len(folds))
+
+    refitted = dict(zip(folds, fit_folds(config, dataset, [*folds.values()], report), strict=True))
+    benign = dataset.subclasses[test].isin(dataset.summary.benign_subclasses)
+    for attack in attacks:
+        subset, predictions = refitted.get(attack) or (
+            fitted.subset_,
+            predict_rows(fitted, dataset, test),
+        )
+        alerts = ~predictions.predicted.isin(dataset.summary.benign)
         own = np.asarray(dataset.subclasses[test] == attack)
         blocks = np.unique(dataset.blocks[test[own]], return_counts=True)[1]
-        detected = scores[f"detection/{attack}"]
+        detected = alerts[own].mean()
         low, high = wilson_interval(detected, blocks.sum() ** 2 / (blocks**2).sum())
         table.append(
             {
@@ -73,11 +80,10 @@ def leave_attacks_out(
                 "detection_low": low,
                 "detection_high": high,
                 "support": int(own.sum()),
-                "training_rows": len(train) - len(others),
-                "false_alarm_rate": scores.get("false_alarm_rate", np.nan),
+                "training_rows": len(train) - len(others[attack]),
+                "false_alarm_rate": alerts[benign].mean() if benign.any() else np.nan,
                 "usual_answer": pd.Series(predictions.predicted[own]).mode()[0],
-                "n_features": len(detector.selected_),
+                "n_features": len(subset.features),
             }
         )
-    progress("Leaving out each attack", len(attacks), len(attacks))
     return pd.DataFrame(table)

@@ -10,6 +10,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.class_weight import compute_sample_weight
 
 from ids_fs import RunConfig
 from ids_fs.copies import distinct_rows
@@ -100,6 +101,30 @@ def test_a_forest_draws_merged_rows_as_it_would_their_copies():
     plain = RandomForestClassifier(200, random_state=0).fit(X, y)
     assert {tree.tree_.weighted_n_node_samples[0] for tree in ours} == {len(y)}
     assert ours.predict_proba(X) == pytest.approx(plain.predict_proba(X), abs=0.08)
+
+
+@pytest.mark.parametrize("remedy", ["none", "class_weight"])
+@pytest.mark.parametrize("settings", [{}, {"max_leaf_nodes": 9, "ccp_alpha": 0.001}])
+def test_the_forest_is_the_one_that_the_library_grows_on_the_merged_rows(remedy, settings):
+    X, y = blobs([400, 200, 1], gap=1.0)
+    X, settings = X.round(), settings | {"n_estimators": 5, "max_depth": 6}
+    config = quick("random_forest", remedy=remedy, classifier_params=settings, jobs=2, seed=3)
+    first, inverse = distinct_rows(X, y)
+    weights = compute_sample_weight("balanced" if remedy == "class_weight" else None, y)
+    plain = RandomForestClassifier(**settings, max_samples=1.0, random_state=3, n_jobs=1)
+    plain.fit(X[first], y[first], np.bincount(inverse, weights))
+    ours = fit_classifier(config, X, y)
+    assert ours.get_params() == plain.get_params()
+    assert np.array_equal(ours.predict_proba(X), plain.predict_proba(X))
+    assert np.array_equal(ours.feature_importances_, plain.feature_importances_)
+
+
+def test_lightgbm_is_the_same_on_one_thread_and_on_two_among_one_hot_columns():
+    X, y = blobs([2500, 1500, 60], gap=1.0)
+    levels = np.random.default_rng(0).zipf(1.5, len(y)) * (y + 1) % 40
+    X = np.column_stack([X, X[:, :1] * (X[:, 1:] > 1), np.eye(40)[levels]]).astype(np.float32)
+    one, two = (fit_classifier(quick("lightgbm", jobs=jobs), X, y) for jobs in (1, 2))
+    assert np.array_equal(one.predict_proba(X), two.predict_proba(X))
 
 
 @pytest.mark.parametrize(

@@ -29,7 +29,7 @@ def tune_weights(probabilities, y, recall_weight, seed, false_alarm_weight=0):
 def out_of_fold(config, counts, gap, folds):
     dataset = load_dataset(flows(dict(zip("abc", counts, strict=False)), gap), target="label")
     training = TrainingSet.of(dataset, np.arange(sum(counts)), config)
-    probabilities, rows = fitting.out_of_fold(Recipe(config), training, folds)
+    _, probabilities, rows = fitting.fit_with_folds(Recipe(config), training, folds)
     return probabilities, training.y[rows]
 
 

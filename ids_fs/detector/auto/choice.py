@@ -65,20 +65,15 @@ def choose(
         ]
         return min(close, key=lambda c: (c.subset.sum(), budget.cost(c.subset), c.model_bytes))
 
+    progress("Proposing subsets", 0, 1)
     with fitting(config.cores), ThreadPoolExecutor(config.cores) as pool:
-        progress("Proposing subsets", 0, 1)
         subsets = propose(config, training, folds, pool)
-        reference = Contender(ALL_COLUMNS, np.ones(len(candidates), bool), first)
-        tried = [
-            reference,
-            *(Contender(name, s, first) for name, s in subsets.items() if not s.all()),
-        ]
-        judge.race(tried, is_eligible, reference, pool, partial(progress, "Judging subsets"))
-        best = best_of(tried)
-        variants = [Contender(best.source, best.subset, recipe) for recipe in others]
-        judge.race(
-            [*variants, best], is_eligible, best, pool, partial(progress, "Judging classifiers")
-        )
+    reference = Contender(ALL_COLUMNS, np.ones(len(candidates), bool), first)
+    tried = [reference, *(Contender(name, s, first) for name, s in subsets.items() if not s.all())]
+    judge.race(tried, is_eligible, reference, partial(progress, "Judging subsets"))
+    best = best_of(tried)
+    variants = [Contender(best.source, best.subset, recipe) for recipe in others]
+    judge.race([*variants, best], is_eligible, best, partial(progress, "Judging classifiers"))
     tried += variants
     seconds, left = perf_counter() - started, tried
     for _ in range(MOST_REFITS):

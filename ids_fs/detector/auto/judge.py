@@ -5,9 +5,9 @@ So the judge counts expected answers: each row adds its probabilities to the con
 """
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -17,6 +17,7 @@ from ids_fs.arrays import Floats, Fold, Ints, Mask
 from ids_fs.config import RunConfig
 from ids_fs.detector.decision.fitting import objective_of
 from ids_fs.detector.decision.rule import Decision
+from ids_fs.detector.parallel import is_forest, map_threads, most_at_once, side_by_side
 from ids_fs.detector.remedies import Recipe, fit_recipe
 from ids_fs.detector.storage import classifier_bytes
 from ids_fs.detector.training import TrainingSet
@@ -49,11 +50,7 @@ class Contender:
     @property
     def price(self) -> float:
         sizes = COLUMN_PRICE * self.subset.sum() + MEGABYTE_PRICE * self.model_bytes / 1e6
-        return float(sizes + FOREST_PRICE * _is_forest(self.recipe))
-
-
-def _is_forest(recipe: Recipe) -> bool:
-    return recipe.config.classifier in ("random_forest", "extra_trees")
+        return float(sizes + FOREST_PRICE * is_forest(self.recipe.config))
 
 
 def _calibrated(votes: Floats, y: Ints) -> Floats:
@@ -72,6 +69,8 @@ class Judge:
     ) -> None:
         self._config, self._counts, self._folds = config, sample.weights, folds
         self._rows, self._candidates = training.take(sample.rows), training.candidates(config.unit)
+        self._at_once = most_at_once(config, self._rows.X.shape)
+        self._cores = config.cores if self._at_once == 1 else 1
         self._class_rows = np.bincount(training.y)
         self.goal = objective_of(config, training, self._class_rows)
 
@@ -80,15 +79,19 @@ class Judge:
         contenders: Sequence[Contender],
         is_eligible: Callable[[Contender], bool],
         reference: Contender,
-        pool: Executor,
         report: Callable[[int, int], None],
     ) -> None:
         """Score fold by fold. Some contenders may be ahead, and the `reference` always finishes."""
         running, total = list(contenders), len(self._folds) * len(contenders)
+
+        def report_from(before: int, done: int) -> None:
+            report(before + done, total)
+
         for number in range(len(self._folds)):
             behind = [each for each in running if len(each.expected) == number]
-            for done, _ in enumerate(pool.map(self._score_next_fold, behind), start=1):
-                report(number * len(contenders) + done, total)
+            count = partial(report_from, number * len(contenders))
+            with side_by_side():
+                map_threads(self._score_next_fold, behind, self._at_once, count)
             rivals = [each for each in running if is_eligible(each)]
             merits = {each: self.merit(each, number + 1) for each in rivals}
             leader = max(rivals, key=merits.__getitem__, default=reference)
@@ -139,13 +142,13 @@ class Judge:
     def _score_next_fold(self, contender: Contender) -> None:
         fit, held = self._folds[len(contender.expected)]
         rows = self._rows.restrict(self._candidates.support(contender.subset))
-        recipe = replace(contender.recipe, config=contender.recipe.config.replace(jobs=1))
+        recipe = replace(contender.recipe, config=contender.recipe.config.replace(jobs=self._cores))
         fitted = fit_recipe(recipe, rows.take(fit), self._counts)
         if not contender.expected:
             with suppress(Exception):  # A user's classifier may hold what cannot be stored.
                 contender.model_bytes = len(classifier_bytes(fitted.estimator))
         y, n_classes = rows.y[held], len(self._counts)
-        shares = self._shares(recipe, fitted.probabilities(rows.X[held], n_classes, 1), y)
+        shares = self._shares(recipe, fitted.probabilities(rows.X[held], n_classes, self._cores), y)
         cells = rows.blocks[held] % _GROUPS * n_classes + y
         adding = sparse.coo_array(
             (self._counts[y], (cells, np.arange(len(y)))), (_GROUPS * n_classes, len(y))
@@ -158,7 +161,7 @@ class Judge:
         """Near what the finished detector would give, after its decision weights and its budget."""
         power = recipe.weight_power - JUDGED_POWER if recipe.tunes_thresholds else 0.0
         decision = Decision(self._class_rows**power, self.goal.benign)
-        if _is_forest(recipe):
+        if is_forest(recipe.config):
             probabilities = _calibrated(probabilities, y)
         shares, benign = decision.shares(probabilities), decision.benign[y]
         if (budget := self._config.max_false_alarms) and benign.any():

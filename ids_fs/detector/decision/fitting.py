@@ -1,9 +1,9 @@
 """Sets the decision weights and the alert threshold, on out-of-fold probabilities."""
 
 from collections.abc import Sequence
-from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import replace
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +11,7 @@ from ids_fs.arrays import Floats, Fold, Ints
 from ids_fs.config import RunConfig
 from ids_fs.detector.decision.rule import Decision
 from ids_fs.detector.decision.thresholds import DecisionObjective, anneal_weights, tune_weights
-from ids_fs.detector.methods import fitting
+from ids_fs.detector.parallel import is_forest, map_fits, most_at_once
 from ids_fs.detector.remedies import FittedClassifier, Recipe, fit_recipe
 from ids_fs.detector.training import TrainingSet
 from ids_fs.errors import InputError
@@ -27,26 +27,41 @@ def fit_with_decision(
 ) -> tuple[FittedClassifier, Decision, list[str]]:
     """The classifier on all rows, its decision, and notes on the decision."""
     config = recipe.config
-    if config.cores == 1 or config.classifier != "lightgbm" or not recipe.settings:
-        decision, notes = fit_decision(recipe, training)
-        return fit_recipe(recipe, training), decision, notes
-    # The small boosters of `auto` gain nothing from threads, so their fits run side by side.
-    each = replace(recipe, config=config.replace(jobs=config.cores // (DECISION_FOLDS + 1) or 1))
-    with fitting(config.cores), ThreadPoolExecutor(config.cores) as pool:
-        final = pool.submit(fit_recipe, each, training)
-        decision, notes = fit_decision(each, training, pool)
-        return final.result(), decision, notes
-
-
-def fit_decision(
-    recipe: Recipe, training: TrainingSet, pool: Executor | None = None
-) -> tuple[Decision, list[str]]:
-    """The decision weights and the alert threshold, for all classes, and notes on them."""
-    config, budget = recipe.config, recipe.config.max_false_alarms
     decision = Decision(np.ones(len(training.classes)), training.benign)
-    if not recipe.tunes_thresholds and budget is None:
-        return decision if config.classifier in CLASSIFIERS else replace(decision, weights=None), []
-    scores, rows = out_of_fold(recipe, training, _decision_folds(config, training), pool)
+    if not recipe.tunes_thresholds and config.max_false_alarms is None:
+        if config.classifier not in CLASSIFIERS:
+            decision = replace(decision, weights=None)
+        return fit_recipe(recipe, training), decision, []
+    fitted, scores, rows = fit_with_folds(recipe, training, _decision_folds(config, training))
+    return fitted, *_tuned(decision, recipe, training, scores, rows)
+
+
+def fit_with_folds(
+    recipe: Recipe, training: TrainingSet, folds: Sequence[Fold]
+) -> tuple[FittedClassifier, Floats, Ints]:
+    """The classifier on all rows, the probabilities of the rows that folds hold out, those rows."""
+    n_classes, folds = len(training.classes), scorable_folds(training.y, folds)
+
+    def fit(config: RunConfig, fold: Fold | None) -> Any:
+        own = replace(recipe, config=config)
+        if fold is None:
+            return fit_recipe(own, training)
+        fitted = fit_recipe(own, training.take(fold[0]))
+        return fitted.probabilities(training.X[fold[1]], n_classes, config.cores)
+
+    if is_forest(recipe.config) or most_at_once(recipe.config, training.X.shape) == 1:
+        # In this order, only one classifier is in memory at a time.
+        *scores, fitted = (fit(recipe.config, fold) for fold in [*folds, None])
+    else:  # The longest fit starts first.
+        fitted, *scores = map_fits(fit, recipe.config, [None, *folds], training.X.shape)
+    return fitted, np.concatenate([np.empty((0, n_classes)), *scores]), _held_rows(folds)
+
+
+def _tuned(
+    decision: Decision, recipe: Recipe, training: TrainingSet, scores: Floats, rows: Ints
+) -> tuple[Decision, list[str]]:
+    """With the weights and the alert threshold that suit some rows' scores, and notes on them."""
+    config, budget = recipe.config, recipe.config.max_false_alarms
     y, notes = training.y[rows], []
     if recipe.tunes_thresholds:
         objective = objective_of(config, training, np.bincount(y, minlength=len(training.classes)))
@@ -82,8 +97,7 @@ def check_false_alarm_budget(config: RunConfig, training: TrainingSet) -> None:
         return
     if not training.benign.any():
         raise InputError("--max-false-alarms needs a benign class. Name it with --benign.")
-    folds = scorable_folds(training.y, _decision_folds(config, training))
-    rows = np.concatenate([np.empty(0, int), *(held for _, held in folds)])
+    rows = _held_rows(scorable_folds(training.y, _decision_folds(config, training)))
     found = len(np.unique(training.blocks[rows[training.benign[training.y[rows]]]]))
     if found < blocks_needed(budget):
         least = f"Raise it to {lowest_budget(found):g}, or add" if found > 5 else "Add"
@@ -95,25 +109,14 @@ def check_false_alarm_budget(config: RunConfig, training: TrainingSet) -> None:
         )
 
 
-def out_of_fold(
-    recipe: Recipe, training: TrainingSet, folds: Sequence[Fold], pool: Executor | None = None
-) -> tuple[Floats, Ints]:
-    """Class probabilities of the rows that each fold holds out, and those rows."""
-    n_classes, folds = len(training.classes), scorable_folds(training.y, folds)
-
-    def score(fold: Fold) -> Floats:
-        fit, held = fold
-        fitted = fit_recipe(recipe, training.take(fit))
-        return fitted.probabilities(training.X[held], n_classes, recipe.config.cores)
-
-    scores = [np.empty((0, n_classes)), *(pool.map(score, folds) if pool else map(score, folds))]
-    return np.concatenate(scores), np.concatenate([np.empty(0, int), *(held for _, held in folds)])
-
-
 def scorable_folds(y: Ints, folds: Sequence[Fold]) -> list[Fold]:
     """Without the rows of a class that a fold never saw, which would only mislead."""
     known = [(fit, held[np.isin(y[held], y[fit])]) for fit, held in folds]
     return [(fit, held) for fit, held in known if len(held) and np.ptp(y[fit])]
+
+
+def _held_rows(folds: Sequence[Fold]) -> Ints:
+    return np.concatenate([np.empty(0, int), *(held for _, held in folds)])
 
 
 def _decision_folds(config: RunConfig, training: TrainingSet) -> list[Fold]:
