@@ -133,8 +133,10 @@ REMEDIES = {
 
 _FOREST = {"n_estimators": 80, "max_depth": 28}
 _LIGHTGBM = {
-    "n_estimators": 200,
-    "learning_rate": 0.06,
+    "n_estimators": 60,
+    "learning_rate": 0.2,
+    "max_delta_step": 2,  # At this rate, a rare class's leaves would overshoot.
+    "feature_fraction_bynode": 0.6,
     "num_leaves": 48,
     "reg_lambda": 1.0,
     "max_bin": 1023,
@@ -170,10 +172,10 @@ CLASSIFIERS = {
         merges_copies=False,
     ),
     "lightgbm": BuiltinClassifier(
-        "LightGBM's boosted trees, 200 rounds",
+        "LightGBM's boosted trees, 60 rounds",
         "lightgbm:LGBMClassifier",
         _LIGHTGBM,
-        other_settings=("extra_trees", "feature_fraction_bynode", "max_delta_step", "path_smooth"),
+        other_settings=("extra_trees", "path_smooth"),
     ),
     "logistic_regression": BuiltinClassifier(
         "a linear model", "sklearn.linear_model:LogisticRegression", {"max_iter": 300}, scaled=True
