@@ -14,7 +14,7 @@ import numpy as np
 from ids_fs.data.flows import conform
 from ids_fs.data.reading.names import name_key
 from ids_fs.data.reading.parsing.delimited import is_broken
-from ids_fs.data.reading.parsing.layout import LINE, Layout, split_cells
+from ids_fs.data.reading.parsing.layout import LINE, NUMBER_CELL, Layout, split_cells
 from ids_fs.data.reading.parsing.parse import ZEEK_HEADER, as_utf8, parse
 from ids_fs.data.reading.table import Table
 from ids_fs.data.reading.tabulation import as_table
@@ -23,7 +23,6 @@ from ids_fs.data.schema.vocabulary import vocabularies
 from ids_fs.errors import InputError
 
 NAME = "the input"
-_NUMBER_CELL = re.compile(rb'(?:^|[\t;|, ])"?-?\d[\d.]*"?(?:[\t;|,]|$)')
 _CONN_LOG_ROW = re.compile(rb"\d+\.\d+\tC\w+\t([^\t]*\t){10}([TF-]\t){2}([^\t]*\t){6}[^\t]")
 _CONN_LOG_COLUMNS = 21
 """Every conn.log starts with these, in the order of Zeek's vocabulary."""
@@ -123,7 +122,7 @@ class LineSorter:
     def _takes_header(self, line: bytes) -> bool:
         """Whether a line names columns that the model or the last header knows."""
         if not line.startswith(ZEEK_HEADER):
-            if _NUMBER_CELL.search(line) or line.startswith(b"#types\t"):
+            if NUMBER_CELL.search(line) or line.startswith(b"#types\t"):
                 return False
             words = {name_key(word) for word in re.split(r"[\t;|,]", line.decode())}
             words |= {name_key(word) for word in line.decode().split()}

@@ -2,6 +2,7 @@ import bz2
 import csv
 import gzip
 import io
+import json
 import lzma
 import tarfile
 import tracemalloc
@@ -71,6 +72,10 @@ def thousands(frame, mark):
     return frame.assign(bytes=[f"{size:,}".replace(",", mark) for size in frame["bytes"]])
 
 
+def commas(numbers):
+    return [str(number).replace(".", ",") for number in numbers]
+
+
 def mixed_case(column):
     return column.where(np.arange(len(column)) % 5 > 0, " " + column.str.upper() + " ")
 
@@ -114,6 +119,9 @@ FORMS = {
     "zeek": zeek,
     "arff": arff,
     "xlsx": workbook,
+    "xlsx with decimal commas in text": lambda f: workbook(
+        thousands(f, ".").assign(duration=[*f.duration[:99], *commas(f.duration[99:])])
+    ),
     "row of totals": lambda f: text(f) + "Total,17,4000,,\n",
     "full width": lambda f: text(f).replace("1", "\uff11", 50).replace("Benign", "\uff22enign", 2),
     "units under the header": lambda f: text(f[:0]) + ",s,B,,class\n" + text(f, header=False),
@@ -410,3 +418,44 @@ def test_a_line_of_types_in_words_is_no_flow(units, flows, save):
 def test_a_json_array_is_refused_as_such(indent, flows, save):
     with pytest.raises(InputError, match="JSON array"):
         load_dataset(save(flows.to_json(orient="records", indent=indent), "flows.json"))
+
+
+@pytest.mark.parametrize("piece_bytes", [500, 2**20])
+def test_a_json_key_of_two_types_is_refused_as_such(piece_bytes, save, monkeypatch):
+    monkeypatch.setattr(json_lines, "_JSON_BYTES", piece_bytes)
+    lines = [{"flow": {"age": age}, "label": "a" * 600} for age in (1, 2, "n/a")]
+    with pytest.raises(InputError, match=r"'flow\.age' of flows\.csv has values of several types"):
+        load_dataset(save("\n".join(map(json.dumps, lines))))
+
+
+@pytest.mark.parametrize("ending", ["", "\n", "\r\n"])
+def test_a_file_that_is_cut_short_is_parsed_once(ending, flows, save, monkeypatch):
+    read_csv = Mock(wraps=delimited.csv.read_csv)
+    monkeypatch.setattr(delimited.csv, "read_csv", read_csv)
+    save(text(flows[:100]) + "10.0.0.7,3" + ending, "days/1.csv")
+    dataset = load_dataset(save(text(flows[100:]), "days/2.csv").parent)
+    assert dataset.positions.tolist() == [*range(100), *range(101, 201)]
+    assert read_csv.call_count == 2
+
+
+LATER_PARTS = {
+    "one more column": (lambda f: text(f[:1].assign(ttl=64)), "header of flows.csv changes"),
+    "one column less": (lambda f: text(f[:1].drop(columns="proto")), "header of flows.csv changes"),
+    "another separator": (lambda f: text(f[:1], sep=";"), "header of flows.csv changes"),
+    "no header": (lambda f: text(f.assign(ttl=64), header=False), "4 line.* 5 cells, but 6"),
+    "other names": (lambda f: text(f.iloc[:, :4], header=list("abcd")), "4 line.* 5 cells, but 4"),
+}
+
+
+@pytest.mark.parametrize("part", LATER_PARTS)
+def test_a_small_joined_part_of_another_width_is_not_dropped(part, flows, save):
+    write, message = LATER_PARTS[part]
+    with pytest.raises(InputError, match=message):
+        load_dataset(save(text(flows) + write(flows[:4])))
+
+
+def test_notes_under_a_table_and_scattered_broken_rows_are_left_out(flows, save):
+    lines = text(flows).splitlines()
+    lines[10:60:10] = ["10.0.0.7,3"] * 5
+    notes = ["Exported on Monday", "Site 2", "Filter: none", "End of report"]
+    assert load_dataset(save("\n".join([*lines, *notes, ""]))).summary.rows == 195

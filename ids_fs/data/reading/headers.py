@@ -1,5 +1,6 @@
 """Names for a table's columns, and the rows that are names instead of flows."""
 
+import re
 from collections.abc import Iterable
 from itertools import islice
 
@@ -11,6 +12,7 @@ from ids_fs.arrays import Ints, Mask
 from ids_fs.data import cells
 from ids_fs.data.cells import Arrow
 from ids_fs.data.reading.names import name_key
+from ids_fs.data.reading.parsing.layout import NUMBER_CELL
 from ids_fs.data.schema.kinds import Values
 from ids_fs.data.schema.profile import Profile
 from ids_fs.errors import InputError
@@ -61,13 +63,31 @@ def refuse_other_header(name: str, header: list[str], columns: list[Arrow]) -> N
         keys = _keys(column.take(rows))
         shared += np.asarray(pc.is_in(keys, own, skip_nulls=True))
         differs |= np.asarray(pc.not_equal(keys, key).fill_null(False))
-    if len(others := rows[differs & (shared >= max(2, len(header) / 2))]):
+    if len(others := rows[differs & (shared >= _least_shared(header))]):
         line = ", ".join(column[int(others[0])].as_py() or "" for column in columns)
-        raise InputError(
-            f"The header of {name} changes at the line {line[:200]!r}, so the later rows have "
-            "other columns, or another order. Give the files that were joined into it one by "
-            "one, or in a folder."
-        )
+        raise _header_changes(name, line)
+
+
+def refuse_broken_header(name: str, header: list[str], broken: Iterable[str]) -> None:
+    """Refuse such a row among the lines that have another number of cells."""
+    own = set(map(name_key, header)) - {""}
+    for line in (line for line in broken if not NUMBER_CELL.search(line.encode())):
+        names = re.split(r"[\t;|,]", line)
+        if len(own.intersection(map(name_key, names))) >= _least_shared(header):
+            raise _header_changes(name, ", ".join(names))
+
+
+def _least_shared(header: list[str]) -> float:
+    """How many of a header's names make another line a header too."""
+    return max(2, len(header) / 2)
+
+
+def _header_changes(name: str, line: str) -> InputError:
+    return InputError(
+        f"The header of {name} changes at the line {line[:200]!r}, so the later rows have "
+        "other columns, or another order. Give the files that were joined into it one by "
+        "one, or in a folder."
+    )
 
 
 def _may_be_headers(header: list[str], columns: list[Arrow]) -> Ints:

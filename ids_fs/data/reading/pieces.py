@@ -3,7 +3,6 @@
 import logging
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, repeat
 from pathlib import Path
 from typing import IO
@@ -90,7 +89,7 @@ def _parse_tables(tables: Iterable[tuple[Origin, IO[bytes]]]) -> Iterator[tuple[
         start = stream.read(100)
         stream.seek(0)
         if origin.is_sheet:
-            sheets.append((origin, replace(parse(origin.name, stream.read()), decimal=".")))
+            sheets.append((origin, parse(origin.name, stream.read())))
         elif start.startswith(PARQUET):
             yield from zip(repeat(origin), _parse_parquet(origin.name, stream))
         else:

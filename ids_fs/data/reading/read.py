@@ -69,8 +69,6 @@ def _parse(source: Source) -> list[tuple[Origin | None, Parsed]]:
             parts = parse_joined(origin.name, data)
             del data
             for parsed in parts:
-                if origin.is_sheet:
-                    parsed.decimal = "."
                 rows += len(parsed)
                 limits.check_shape("The data" if found else origin.name, rows, len(parsed.columns))
                 found.append((origin, parsed))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 import pyarrow as pa
@@ -10,12 +11,16 @@ from ids_fs.data import cells
 from ids_fs.data.reading import headers
 from ids_fs.data.reading.files import Origin
 from ids_fs.data.reading.names import numbered_columns, unique_names
+from ids_fs.data.reading.parsing.layout import NUMBER_CELL
 from ids_fs.data.reading.parsing.parsed import Parsed
 from ids_fs.data.reading.table import Table
 from ids_fs.data.schema.profile import builtin_profiles
 from ids_fs.errors import InputError
 
 _MOST_BROKEN = 0.05
+"""The share of a file's rows that may be left out as broken."""
+_FEW_BROKEN = 3
+"""This many may be left out of any file. More of one width, one after the other, are no damage."""
 _TOTAL = re.compile(r" *(grand )?(totals?|sum):? *", re.IGNORECASE)
 
 
@@ -34,10 +39,12 @@ def as_table(
     header = given or _borrow_header(parsed, layouts, every_row)
     parsed.header = header = cells.tidy(pa.array(header, pa.string())).to_pylist()
     headers.refuse_other_header(parsed.name, header, parsed.columns)
+    headers.refuse_broken_header(parsed.name, header, (row.text for row in parsed.broken))
     repeats = headers.repeats_header(header, parsed.columns)
     # A broken row is a flow, and keeps its place. A repeated header is none.
     rows = np.arange(len(parsed))
-    positions = rows + np.searchsorted(parsed.broken_at, rows, "right") - np.cumsum(repeats)
+    broken_at = [row.rows_before for row in parsed.broken]
+    positions = rows + np.searchsorted(broken_at, rows, "right") - np.cumsum(repeats)
     names = unique_names(name or f"Unnamed: {i}" for i, name in enumerate(header))
     table = Table(
         name=parsed.name,
@@ -47,14 +54,16 @@ def as_table(
             if written or not cells.raw_blanks(column).all()
         },
         positions=positions,
-        flows=len(rows) + len(parsed.broken_at) - int(repeats.sum()),
+        flows=len(rows) + len(broken_at) - int(repeats.sum()),
         origin=origin,
         separator=parsed.separator,
-        decimal=parsed.decimal,
+        decimal="." if origin and origin.is_sheet else parsed.decimal,
         omits_unset=parsed.omits_unset,
         has_header=bool(given),
     )
-    _account_for_broken(parsed, table, allowed=0 if every_row else max(3, _MOST_BROKEN * len(rows)))
+    _account_for_broken(
+        parsed, table, allowed=0 if every_row else max(_FEW_BROKEN, _MOST_BROKEN * len(rows))
+    )
     table.leave_out(repeats, "that repeat the header")
     if parsed.separator and _ends_in_total(table):
         table.leave_out(np.arange(len(table)) == len(table) - 1, "of totals")
@@ -87,13 +96,24 @@ def _last_word_is_cut(table: Table) -> bool:
 
 
 def _account_for_broken(parsed: Parsed, table: Table, allowed: float) -> None:
+    """Note a few broken rows. Refuse many, and a block of them that looks like another table."""
     width = len(parsed.columns)
-    if len(parsed.broken) > allowed:
+    # Unlike the lines of a note under a table, flows have numbers.
+    flows = (row for row in parsed.broken if NUMBER_CELL.search(row.text.encode()))
+    for (_, other), group in groupby(flows, lambda row: (row.rows_before, row.width)):
+        if len(block := list(group)) > _FEW_BROKEN:
+            raise InputError(
+                f"From {block[0].text[:60]!r} on, {len(block):,} line(s) of {parsed.name} do not "
+                f"have {width} cells, but {other}. If files were joined into it, give them one "
+                "by one, or in a folder. Otherwise look for a stray quote or separator."
+            )
+    lines = [line for row in parsed.broken for line in row.text.splitlines()]
+    if len(lines) > allowed:
         raise InputError(
-            f"{len(parsed.broken):,} line(s) of {parsed.name} do not have {width} cells, such as "
-            f"{parsed.broken[0][:60]!r}. Mend or remove them; look for a stray quote or separator."
+            f"{len(lines):,} line(s) of {parsed.name} do not have {width} cells, such as "
+            f"{lines[0][:60]!r}. Mend or remove them; look for a stray quote or separator."
         )
-    table.note_left_out(len(parsed.broken), f"cut short or otherwise without {width} cells")
+    table.note_left_out(len(lines), f"cut short or otherwise without {width} cells")
 
 
 def _borrow_header(parsed: Parsed, layouts: Sequence[Sequence[str]], every_row: bool) -> list[str]:

@@ -9,7 +9,7 @@ from pyarrow import csv
 from ids_fs.data.cells import Arrow
 from ids_fs.data.reading import limits
 from ids_fs.data.reading.parsing.layout import Layout, find_layout
-from ids_fs.data.reading.parsing.parsed import BLOCK_BYTES, Parsed
+from ids_fs.data.reading.parsing.parsed import BLOCK_BYTES, BrokenRow, Parsed
 
 _NFDUMP_TRAILER = re.compile(rb"^Summary\s+flows,bytes,packets,.*\n.*", re.MULTILINE)
 
@@ -27,14 +27,22 @@ def parse_text(name: str, data: bytes, layout: Layout | None) -> Parsed:
     parsed.layout = replace(layout, start=0, spaced=bool(spaced))
     parsed.ends_mid_line = data[-1] not in b"\r\n"
     parsed.columns, misfits = _read_rows(data, layout)
-    if any(is_broken(row.text, layout) for row in misfits):
+    broken = [row for row in misfits if is_broken(row.text, layout)]
+    if len(broken) == 1 and _is_last_line(broken[0].text, data):
+        parsed.broken = [BrokenRow(broken[0].text, broken[0].actual_columns, len(parsed))]
+    elif broken:
         # Only a single thread can tell where these rows are.
         _, misfits = _read_rows(data, layout, to_locate=True)
-        for earlier, row in enumerate(misfits):
-            if is_broken(row.text, layout):
-                parsed.broken += row.text.splitlines()
-                parsed.broken_at.append(row.number - 1 - earlier)
+        parsed.broken = [
+            BrokenRow(row.text, row.actual_columns, row.number - 1 - earlier)
+            for earlier, row in enumerate(misfits)
+            if is_broken(row.text, layout)
+        ]
     return parsed
+
+
+def _is_last_line(line: str, data: bytes) -> bool:
+    return data.endswith(tuple(f"\n{line}{ending}".encode() for ending in ("", "\n", "\r\n")))
 
 
 def is_broken(line: str, layout: Layout) -> bool:

@@ -13,8 +13,10 @@ from ids_fs.data.reading import limits
 from ids_fs.data.reading.parsing.parsed import BLOCK_BYTES, Parsed
 
 JSON = re.compile(rb'\s*\{\s*"')
-_JSON_BYTES = 2**18
+_JSON_BYTES = 2**20
 """Each key takes room in every row, so the keys are counted after each piece of this size."""
+_MOST_LINES = 6000
+"""A piece of more lines is cut to a quarter, since each line may bring a new key."""
 
 
 def parse_json(name: str, data: bytes) -> Parsed:
@@ -38,13 +40,13 @@ def parse_json(name: str, data: bytes) -> Parsed:
 
 
 def _json_pieces(data: bytes) -> Iterator[pa.Buffer]:
-    start = 0
+    start, size = 0, _JSON_BYTES // 16
     while start < len(data):
-        end = data.find(b"\n{", start + (_JSON_BYTES if start else _JSON_BYTES // 4)) + 1 or len(
-            data
-        )
+        if data.count(b"\n", start, start + size) > _MOST_LINES:
+            size //= 4
+        end = data.find(b"\n{", start + size) + 1 or len(data)
         yield pa.py_buffer(data)[start:end]
-        start = end
+        start, size = end, _JSON_BYTES
 
 
 def _read_json(name: str, piece: pa.Buffer) -> pa.Table:

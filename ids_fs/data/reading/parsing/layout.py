@@ -14,6 +14,8 @@ from ids_fs.errors import InputError
 _DELIMITERS = "\t;|, "
 LINE = re.compile(rb'(?:[^\r\n"]+|"[^"]{0,500}"(?![^,;|\t\r\n"])|")+')
 """A line, which may go on inside a quoted cell."""
+NUMBER_CELL = re.compile(rb'(?:^|[\t;|, ])"?-?\d[\d.]*"?(?:[\t;|,]|$)')
+"""A cell of a line that is a number, whatever the delimiter. Flows have one; headers do not."""
 _QUOTED = re.compile(r'"[^"]*"')
 _NUMBER = re.compile(r"[+-]?\d[\d.,]*([eE][+-]?\d+)?|0[xX][\da-fA-F]+")
 _ATTRIBUTE = re.compile(r"@attribute\s+(?:'([^']*)'|\"([^\"]*)\"|(\S+))", re.IGNORECASE)

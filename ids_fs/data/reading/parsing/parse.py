@@ -19,6 +19,7 @@ from ids_fs.errors import InputError
 
 PARQUET = b"PAR1"
 ZEEK_HEADER = b"#fields\t"
+_MIXED_TYPES = re.compile(r"Column\(/(.*)\) changed from|Field (.*) has incompatible types")
 _ENCODINGS = ["utf_8", "cp1252", "utf_16"]
 
 
@@ -74,6 +75,12 @@ def explained(name: str) -> Iterator[None]:
             raise InputError(
                 f"{name} has a row of over {BLOCK_BYTES >> 20} MB, or a quote that is never "
                 "closed. Mend it, or remove the column with the long cells."
+            ) from None
+        if mixed := _MIXED_TYPES.search(str(error)):
+            key = (mixed[1] or mixed[2]).replace("/", ".")
+            raise InputError(
+                f"The key {key!r} of {name} has values of several types, such as numbers and "
+                "text. Give it one type, and write null for a blank."
             ) from None
         cause = str(error).partition("\n")[0][:120].rstrip(".")
         raise InputError(f"{name} is cut short or damaged ({cause}). Export it again.") from None

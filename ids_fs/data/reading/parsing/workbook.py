@@ -3,16 +3,20 @@
 import csv
 import io
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 from typing import IO, Any
 from xml.etree.ElementTree import ParseError
 
+import pyarrow as pa
+
+from ids_fs.data.cells import decimals
 from ids_fs.data.reading import limits
 from ids_fs.errors import InputError
 
 
 def sheets_as_csv(name: str, stream: IO[bytes]) -> Iterator[tuple[str, bytes]]:
-    """The name and the cells of each visible sheet."""
+    """The name and the cells of each visible sheet. Its numbers have decimal points."""
     from openpyxl import load_workbook
 
     try:
@@ -39,6 +43,22 @@ def _as_csv(name: str, rows: Iterable[tuple[Any, ...]]) -> bytes:
         limits.check_shape(name, len(table) - 1, width)
     while table and not table[-1]:
         table.pop()
+    columns = _with_decimal_points(list(zip_longest(*table)))
     text = io.StringIO()
-    csv.writer(text).writerows([*row, *[None] * (width - len(row))] for row in table)
+    csv.writer(text).writerows(zip(*columns, strict=True))
     return text.getvalue().encode()
+
+
+def _with_decimal_points(columns: Sequence[Sequence[Any]]) -> Sequence[Sequence[Any]]:
+    """Numbers that were stored as text may have decimal commas, as the others never have."""
+    texts = [
+        pa.array([cell if isinstance(cell, str) else None for cell in column], pa.string())
+        for column in columns
+    ]
+    if decimals.prevailing(map(decimals.mark_of, texts), ",") != ",":
+        return columns
+    respelled = (decimals.with_other_mark(column, ",").to_pylist() for column in texts)
+    return [
+        [text or cell for text, cell in zip(new, old, strict=True)]
+        for new, old in zip(respelled, columns, strict=True)
+    ]
