@@ -41,8 +41,6 @@ class DataSummary:
     """The digest under which 0.1.0 stored its runs and sweeps on this data."""
     same_rows: tuple[str, ...] = ()
     """Every digest that these rows have: under each task, and in 0.1.0."""
-    shared_records: int = 0
-    """How many rows of a separate test file repeat a training record."""
     benign_subclasses: tuple[str, ...] = ()
     """Which of `Dataset.subclasses` are benign."""
 

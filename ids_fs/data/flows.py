@@ -7,7 +7,6 @@ import pyarrow as pa
 
 from ids_fs.data.cells import decimals
 from ids_fs.data.reading.decimal_marks import learn_decimal
-from ids_fs.data.reading.headers import profile_headers
 from ids_fs.data.reading.names import numbered_columns
 from ids_fs.data.reading.table import Table, stack_tables
 from ids_fs.data.schema.profile import Profile
@@ -17,7 +16,7 @@ from ids_fs.errors import InputError
 
 def layouts_of(schema: Schema, profile: Profile | None) -> list[Sequence[str]]:
     """The names that the columns of flows without a header may have."""
-    return [*(profile_headers(profile) if profile and profile.columns else ()), *schema.layouts]
+    return [*(profile.headers() if profile else ()), *schema.layouts]
 
 
 def as_flows(table: Table, schema: Schema) -> pd.DataFrame:

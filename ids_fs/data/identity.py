@@ -1,4 +1,4 @@
-"""Fingerprints of the data: by meaning, whatever the spelling, the column order and the path."""
+"""Digests of the data: by meaning, whatever the spelling, the column order and the path."""
 
 import hashlib
 from collections.abc import Collection, Mapping
@@ -45,13 +45,13 @@ def digests(
     keys = pa.array(label_keys(labels.categories), pa.string())
     whole.update(f"={_hashed(labels.codes, keys) @ weights};".encode())
 
-    def fingerprints(name: str) -> tuple[str, str]:
+    def hashes_of(name: str) -> tuple[str, str]:
         column, key = record[name], name_key(name)
         rough = "" if name in times else f"{key}={_meanings(column) @ weights};"
         exact = name in times or (not cells.is_text(column) and offset_of(column.to_numpy()))
         return rough, f"{key}={_exactly(column) @ weights};" if exact else ""
 
-    found = map_columns(fingerprints, sorted(record, key=name_key), len(records))
+    found = map_columns(hashes_of, sorted(record, key=name_key), len(records))
     whole.update("".join(rough for rough, _ in found).encode())
     first_release = whole.hexdigest()[:16]
     whole.update("".join(exact for _, exact in found).encode())

@@ -16,12 +16,12 @@ from ids_fs.data.dataset import Dataset, DataSummary
 from ids_fs.data.flows import conform
 from ids_fs.data.reading.names import listing, match_names
 from ids_fs.data.reading.table import prepare_for_learning
-from ids_fs.data.schema import classes, target
+from ids_fs.data.schema import classes, labelling, target
 from ids_fs.data.schema.costs import assign_tiers
 from ids_fs.data.schema.formats import ColumnFormat
+from ids_fs.data.schema.labelling import Labels
 from ids_fs.data.schema.profile_checks import check_profile_labels
 from ids_fs.data.schema.roles import IDENTIFIERS
-from ids_fs.data.schema.target import Labels
 from ids_fs.data.schema.times import as_seconds
 from ids_fs.data.schema.unreadable import account_for
 from ids_fs.data.sources import TrainingData
@@ -77,8 +77,8 @@ def load(options: DataOptions) -> Dataset:
     data = sources.read_data(options)
     table, profile = data.table, data.profile
     name = data.target or target.find_target(table, profile, options.target, data.several_files)
-    labels = target.take_labels(table, name, profile, options)
-    target.check_classes(name, labels.names, table)
+    labels = labelling.take_labels(table, name, profile, options)
+    labelling.check_classes(name, labels.names, table)
     return _dataset(data, name, labels, options)
 
 
@@ -99,8 +99,6 @@ class _Rows:
     labels: Labels
     positions: Ints
     first_test_row: int | None = None
-    shared: int = 0
-    """How many test rows repeat a training record."""
 
 
 def _dataset(data: TrainingData, name: str, labels: Labels, options: DataOptions) -> Dataset:
@@ -117,10 +115,10 @@ def _dataset(data: TrainingData, name: str, labels: Labels, options: DataOptions
     if data.has_own_profile and (not profile.target or match_names([profile.target], [name])):
         check_profile_labels(profile, rows.labels, options)
 
-    benign = target.benign_classes(rows.labels, profile, options)
+    benign = labelling.benign_classes(rows.labels, profile, options)
     subclasses = classes.in_order(rows.labels.column)
     binary = options.task == "binary"
-    y = target.as_binary(subclasses, benign) if binary else subclasses
+    y = labelling.as_binary(subclasses, benign) if binary else subclasses
     record = {n: rows.columns[n] for n in found.record}
     record_ids = records.row_ids(record.values(), len(y))
     times = [n for n in record if found.roles[n][0] == "time"]
@@ -143,7 +141,6 @@ def _dataset(data: TrainingData, name: str, labels: Labels, options: DataOptions
         files_digest=identity.extras_digest(files, {n: rows.columns[n] for n in extras}),
         released_digest=digests.first_release,
         same_rows=tuple(digests),
-        shared_records=rows.shared,
         benign_subclasses=tuple(n for n in subclasses.categories if n in benign),
     )
     identifiers = [n for n in choice.dropped if found.roles.get(n, ("",))[0] in IDENTIFIERS]
@@ -181,7 +178,7 @@ def _with_test(
     test = conform(sources.read_test(data, found.schema.layouts, options), found.schema)
     prepare_for_learning(test, data.target)
     test_target = target.find_test_target(test, name, profile, options, data.header)
-    labels = target.take_labels(test, test_target, profile, options, train.labels.names)
+    labels = labelling.take_labels(test, test_target, profile, options, train.labels.names)
     shared = found.schema.find(test.columns)
     for column in (column for column in costly if column not in shared):
         del choice.kinds[column]
@@ -192,8 +189,8 @@ def _with_test(
     record = [columns[n] for n in found.record if n in shared]
     if copies := joining.count_shared(record, len(positions), first):
         notes.append(f"{copies:,} of the {len(test):,} test rows repeat a training record.")
-    labels = target.join_labels(train.labels, labels, profile, options, notes)
-    return _Rows(columns, labels, positions, first, copies)
+    labels = labelling.join_labels(train.labels, labels, profile, options, notes)
+    return _Rows(columns, labels, positions, first)
 
 
 def _check_numbers(found: Survey, where: str) -> None:

@@ -15,7 +15,6 @@ from ids_fs.data.demo import make_demo
 from ids_fs.data.reading import files
 from ids_fs.data.reading.decimal_marks import learn_decimal
 from ids_fs.data.reading.download import found_in, locate
-from ids_fs.data.reading.headers import profile_headers
 from ids_fs.data.reading.names import listing, name_key
 from ids_fs.data.reading.read import (
     Parts,
@@ -75,7 +74,7 @@ def read_data(options: DataOptions, *, every_row: bool = False) -> TrainingData:
     parts = parse_source(source)
     test_parts = None if test is None else parse_source(test)
     parts = without_copies(parts, test_parts or [], notes)
-    tables = as_tables(parts, _layouts(profile), every_row=every_row)
+    tables = as_tables(parts, profile.headers() if profile else [], every_row=every_row)
     require_rows(tables)
     decimal = learn_decimal(tables)
     for part in tables:
@@ -103,7 +102,7 @@ def read_test(
     if parts is None and not profile.test_files:
         raise InputError("This data has no official test file. Give --test the path of one.")
     parts = parse_source(locate(profile, profile.test_files)) if parts is None else parts
-    tables = as_tables(parts, [*layouts, *_layouts(profile)])
+    tables = as_tables(parts, [*layouts, *profile.headers()])
     require_rows(tables)
     add_labels(tables, options, data.target)
     return tables
@@ -118,10 +117,6 @@ def own_files(options: DataOptions) -> dict[str, bytes]:
         for option, path in given.items()
         if path
     }
-
-
-def _layouts(profile: Profile | None) -> list[list[str]]:
-    return profile_headers(profile) if profile and profile.columns else []
 
 
 def require_rows(tables: list[Table]) -> None:

@@ -81,7 +81,8 @@ class LineSorter:
                 self._position += bool(self._position or self._layout or is_json)
                 continue
             if (layout := None if is_json else self._layout) is not group.layout:
-                yield from [group] * bool(group.texts)
+                if group.texts:
+                    yield group
                 group = Lines([], [], layout)
                 if layout and layout.header:
                     self._schema.require(layout.header, f"the header of {NAME}", all_named=True)
@@ -89,7 +90,8 @@ class LineSorter:
                 group.texts.append(line)
                 group.positions.append(self._position)
                 self._position += 1
-        yield from [group] * bool(group.texts)
+        if group.texts:
+            yield group
 
     def _flow(self, line: bytes, is_json: bool) -> bytes | None:
         """A flow's line in UTF-8; None for a header or a comment. A bad line raises."""
@@ -143,7 +145,9 @@ class LineSorter:
         with suppress(InputError):
             parsed = parse(NAME, line + b"\n")
             if parsed.layout and not parsed.header:
-                table = conform([as_table(None, parsed, self._layouts, True)], self._schema)
+                table = conform(
+                    [as_table(None, parsed, self._layouts, every_row=True)], self._schema
+                )
                 self._schema.require(table.columns, NAME, all_named=True)
                 unnamed = [""] * (parsed.layout.width - len(table.columns))
                 return replace(parsed.layout, header=[*table.columns, *unnamed])
@@ -158,7 +162,8 @@ def _conn_log_layout(line: bytes) -> Layout:
     names = list(zeek.columns[:_CONN_LOG_COLUMNS])
     more = line.split(b"\t")[_CONN_LOG_COLUMNS:]
     # Newer versions of Zeek follow those with the protocol's number.
-    names += ["ip_proto"] * (more[:1] in ([b"1"], [b"6"], [b"17"], [b"58"]))
+    if more and more[0] in (b"1", b"6", b"17", b"58"):
+        names.append("ip_proto")
     width = _CONN_LOG_COLUMNS + len(more)
     return Layout("\t", width, names + [""] * (width - len(names)), 0, quote=None, decimal=".")
 

@@ -13,10 +13,10 @@ from ids_fs.data.schema import roles as column_roles
 from ids_fs.data.schema.classes import in_order
 from ids_fs.data.schema.formats import ColumnFormat
 from ids_fs.data.schema.identifiers import RoleEvidence
+from ids_fs.data.schema.labelling import Labels, benign_classes
 from ids_fs.data.schema.learning import as_kind, describe_merged
 from ids_fs.data.schema.roles import FeatureColumns
 from ids_fs.data.schema.schema import Schema
-from ids_fs.data.schema.target import Labels, benign_classes
 from ids_fs.data.schema.vocabulary import Vocabulary, find_vocabulary
 from ids_fs.data.sources import TrainingData
 from ids_fs.errors import InputError
@@ -44,7 +44,7 @@ class Survey:
 def survey(data: TrainingData, target: str, labels: Labels, options: DataOptions) -> Survey:
     """Learn from a table whose target is already taken out. Its raw columns are used up."""
     table = data.table
-    kept, leave_out, split_column = _wishes(data, target, options)
+    kept, leave_out, split_column = _named_by_user(data, target, options)
     vocabulary = find_vocabulary(data.header)
     learned, known = column_roles.learn_columns(table, data.profile, vocabulary)
     copies = column_roles.repeated_columns({n: found.column for n, found in learned.items()})
@@ -70,7 +70,7 @@ def survey(data: TrainingData, target: str, labels: Labels, options: DataOptions
     return Survey(columns, schema, roles, choice, kept, split_column)
 
 
-def _wishes(
+def _named_by_user(
     data: TrainingData, target: str, options: DataOptions
 ) -> tuple[tuple[str, ...], dict[str, str], str]:
     """The columns to keep, those to leave out with the reason, and the one to split by."""

@@ -22,7 +22,7 @@ def test_a_test_file_among_the_training_files_is_not_trained_on(
     save(flows[:150].to_csv(index=False), "all/a.csv")
     os.link(save(flows[140:].to_csv(index=False), "all/b.csv"), "link.csv")
     dataset = load_dataset(data, test=test)
-    assert (dataset.first_test_row, dataset.summary.shared_records) == (150, 10)
+    assert dataset.first_test_row == 150
     assert dataset.positions.tolist() == [*range(150), *range(60)]
     assert "10 of the 60 test rows repeat a training record." in dataset.summary.notes
     assert dataset.summary.digest == load_dataset("all/a.csv", test="link.csv").summary.digest
@@ -79,7 +79,8 @@ def test_a_copy_of_the_test_file_is_not_trained_on(flows, save, tmp_path):
     archive = shutil.make_archive(tmp_path / "both", "zip", train.parent)
     for data in (train.parent, archive):
         dataset = load_dataset(data, test=test)
-        assert (dataset.first_test_row, dataset.summary.shared_records) == (150, 0)
+        assert dataset.first_test_row == 150
+        assert "repeat a training record" not in " ".join(dataset.summary.notes)
         assert "a copy of the test data" in " ".join(dataset.summary.notes)
     for data, copy in ((packed, test), (flows, flows.copy())):
         with pytest.raises(InputError, match="same flows"):

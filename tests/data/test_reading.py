@@ -15,8 +15,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ids_fs.config import DataOptions
 from ids_fs.data import cells
-from ids_fs.data.loading import load_dataset
+from ids_fs.data.loading import load_dataset, load_labelled
 from ids_fs.data.reading import files, limits
 from ids_fs.data.reading.parsing import delimited, json_lines
 from ids_fs.data.schema.formats import ColumnFormat
@@ -459,3 +460,9 @@ def test_notes_under_a_table_and_scattered_broken_rows_are_left_out(flows, save)
     lines[10:60:10] = ["10.0.0.7,3"] * 5
     notes = ["Exported on Monday", "Site 2", "Filter: none", "End of report"]
     assert load_dataset(save("\n".join([*lines, *notes, ""]))).summary.rows == 195
+
+
+def test_flows_with_labels_apart_keep_a_row_that_looks_like_the_header():
+    flows = pd.DataFrame({"service": ["service", "dns"] * 20, "proto": ["proto", "udp"] * 20})
+    dataset = load_labelled(flows, np.arange(40) % 2, ["normal", "attack"], DataOptions())
+    assert dataset.X["service"].tolist() == flows["service"].tolist()

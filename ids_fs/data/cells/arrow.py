@@ -50,7 +50,7 @@ def is_string(cells: Arrow) -> bool:
 
 
 def text_bytes(cells: Arrow) -> Iterator[bytes]:
-    """The characters of a raw column, run together, and perhaps more. Searching these is quick."""
+    """A raw column's text run together, for a quick search. A slice also gives its parent's."""
     for part in chunks(cells) if holds_text(cells) else ():
         encoded = pa.types.is_dictionary(part.type)
         if (characters := (part.dictionary if encoded else part).buffers()[2]) is not None:
@@ -134,7 +134,7 @@ def finite(numbers: Floats) -> Floats:
 
 
 def plain_numbers(cells: Arrow) -> Floats | None:
-    """The quick way, for columns that Arrow can convert by itself."""
+    """A raw column's numbers if Arrow can convert it by itself, which is quick; else None."""
     if pa.types.is_duration(cells.type):
         cells = pc.divide(cells.cast(pa.duration("ns")).cast(pa.int64()), 1e9)
     if pa.types.is_dictionary(cells.type):

@@ -36,7 +36,7 @@ def interpret(texts: Arrow) -> tuple[Arrow, Floats]:
 
 @lru_cache(maxsize=4096)
 def _interpret_one(text: str) -> tuple[Arrow, Floats]:
-    """Flows that come one at a time repeat a few words, and each pattern takes long to compile."""
+    """Cached, as flows that come one at a time repeat a few words, and patterns compile slowly."""
     keys, numbers = _interpret(pa.array([text], pa.string()))
     numbers.flags.writeable = False
     return keys, numbers

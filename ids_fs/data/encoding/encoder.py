@@ -175,7 +175,7 @@ class FlowEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     @classmethod
     def from_dict(cls, state: Mapping[str, Any]) -> Self:
         """The encoder that gave `state`."""
-        state = state if "schema" in state else _with_schema(state)
+        state = state if "schema" in state else _upgraded(state)
         rules = [
             Rule(**rule | {"names": tuple(rule["names"]), "levels": tuple(rule["levels"])})
             for rule in state["columns"]
@@ -193,8 +193,8 @@ class FlowEncoder(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return encoder
 
 
-def _with_schema(state: Mapping[str, Any]) -> dict[str, Any]:
-    """The state of an encoder of 0.1.0, which stored no schema and no decimal mark."""
+def _upgraded(state: Mapping[str, Any]) -> dict[str, Any]:
+    """Add a schema to the state of an encoder of 0.1.0, which stored no decimal mark either."""
     rules = [dict(rule) for rule in state["columns"]]
     formats = {
         rule["column"]: {"kind": rule["kind"], "case_sensitive": rule.pop("directed")}

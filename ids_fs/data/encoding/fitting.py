@@ -29,8 +29,7 @@ def fit_rule(
     if form.kind == "presence":
         present = form.present(column)
         return Rule(name, form.kind, (name,)) if 0 < present.mean() < 1 else _CONSTANT
-    blank_is_zero = "zero" in (missing, form.absent)
-    return _fit_numbers(name, column, form.kind, blank_is_zero, kept)
+    return _fit_numbers(name, column, form.kind, form.blank_is_zero(missing), kept)
 
 
 def offset_of(numbers: Floats) -> float:

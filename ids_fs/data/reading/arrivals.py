@@ -31,9 +31,9 @@ def arrivals(stream: IO[bytes]) -> Iterator[bytes]:
             end = text.rfind(b"\n") + 1
         if end:
             yield text[:end]
-        text = (
-            text[end:] if len(text) - end < _LONGEST_LINE else b"\0"
-        )  # Which makes it a bad line.
+        text = text[end:]
+        if len(text) >= _LONGEST_LINE:
+            text = b"\0"  # Frees the memory, and makes what is left of the line a bad one.
 
 
 def _read_ahead(stream: IO[bytes], reads: Queue[bytes]) -> None:

@@ -10,8 +10,8 @@ from platformdirs import user_cache_path
 from ids_fs.data.schema.profile import File, Profile
 from ids_fs.errors import InputError
 
-_PACKINGS = ("", ".xz", ".gz", ".bz2", ".zip", ".tar.xz", ".tar.gz")
-_PATIENCE_SECONDS = 20
+_ARCHIVE_SUFFIXES = ("", ".xz", ".gz", ".bz2", ".zip", ".tar.xz", ".tar.gz")
+_TIMEOUT_SECONDS = 20
 
 
 def locate(profile: Profile, files: Iterable[File]) -> list[Path]:
@@ -30,7 +30,7 @@ def found_in(folder: Path, files: Iterable[File]) -> list[Path]:
 
 
 def _copies(folder: Path, file: File) -> Iterator[Path]:
-    names = (name + packing for name in (file.name, Path(file.name).name) for packing in _PACKINGS)
+    names = (name + end for name in (file.name, Path(file.name).name) for end in _ARCHIVE_SUFFIXES)
     return (folder / name for name in names if (folder / name).is_file())
 
 
@@ -52,7 +52,7 @@ def _fetch(profile: Profile, file: File, cache: Path) -> Path:
 
     def download(url: str, output: str, registry: object) -> None:
         print(f"Downloading {file.name} from {url}\n{profile.terms}".strip(), file=sys.stderr)
-        pooch.HTTPDownloader(timeout=_PATIENCE_SECONDS)(url, output, registry)
+        pooch.HTTPDownloader(timeout=_TIMEOUT_SECONDS)(url, output, registry)
 
     registry = pooch.Pooch(
         cache, "", {file.name: f"sha256:{file.sha256}"}, {file.name: file.url}, retry_if_failed=1

@@ -96,7 +96,7 @@ def passed_over(source: str) -> list[str]:
         if not (_is_hidden(path) or _is_table(path) or _NO_FLOWS.fullmatch(path.name))
     ]
     note = f"Did not read {listing(others, 5)}. To read every file, give a glob such as 'folder/*'."
-    return [note] * bool(others)
+    return [note] if others else []
 
 
 def contents(path: Path) -> Iterator[tuple[Origin, bytes]]:

@@ -112,16 +112,10 @@ def _keys(texts: Arrow) -> Arrow:
     return pc.if_else(pc.equal(keys, ""), None, keys)
 
 
-def profile_headers(profile: Profile) -> list[list[str]]:
-    """The names of a profile's columns, with and without the labels."""
-    roles = profile.roles_of(profile.columns)
-    return [list(profile.columns), [n for n in profile.columns if roles.get(n) != "label"]]
-
-
 def known_header(columns: list[Arrow], profiles: Iterable[Profile]) -> list[str] | None:
     """The names of a profile that has numbers and words where these columns have them."""
     for profile in profiles:
-        for names in profile_headers(profile):
+        for names in profile.headers():
             if len(names) == len(columns) and _has_shape(columns, profile, names):
                 return names
     return None

@@ -38,7 +38,7 @@ _LONGEST_ROW = 2**26
 
 
 def read_pieces(
-    paths: Sequence[Path], layouts: Sequence[Sequence[str]] = (), progress: Progress = silent
+    paths: Sequence[Path], layouts: Sequence[Sequence[str]], progress: Progress = silent
 ) -> Iterator[Table]:
     """The pieces that have rows, or else the first. Positions count on through all the files."""
     layouts, start, empty = list(layouts), 0, None

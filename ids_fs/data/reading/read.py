@@ -24,19 +24,13 @@ Parts = list[tuple[Origin | None, Parsed]]
 """What was parsed of each file, sheet or member of an archive."""
 
 
-def read(
-    source: Source, layouts: Sequence[Sequence[str]] = (), *, every_row: bool = False
-) -> list[Table]:
-    """The tables of a source that have rows, or else its first.
-
-    A table without a header takes the first of `layouts` that has its width. With `every_row`,
-    a broken row is an error.
-    """
-    return as_tables(parse_source(source), layouts, every_row=every_row)
+def read(source: Source, layouts: Sequence[Sequence[str]]) -> list[Table]:
+    """The tables of a source that have rows, or else its first."""
+    return as_tables(parse_source(source), layouts)
 
 
 def parse_source(source: Source) -> Parts:
-    """The first half of `read`, which needs no layouts."""
+    """The raw columns of each table in a source."""
     try:
         return _parse(source)
     except MemoryError:
@@ -49,7 +43,10 @@ def parse_source(source: Source) -> Parts:
 def as_tables(
     found: Parts, layouts: Sequence[Sequence[str]], *, every_row: bool = False
 ) -> list[Table]:
-    """The second half of `read`."""
+    """What was parsed, as tables. With `every_row`, a broken row is an error.
+
+    A table without a header takes the first of `layouts` that has its width.
+    """
     found, notes = without_other_sheets(found)
     with_rows = [(origin, parsed) for origin, parsed in found if len(parsed) or parsed.broken]
     # The later parts of a file that was split have no header.
@@ -59,10 +56,10 @@ def as_tables(
     return without_empty(tables)
 
 
-def _parse(source: Source) -> list[tuple[Origin | None, Parsed]]:
+def _parse(source: Source) -> Parts:
     if isinstance(source, pd.DataFrame):
         return [(None, _from_frame(source))]
-    found: list[tuple[Origin | None, Parsed]] = []
+    found: Parts = []
     rows = 0
     for path in source:
         for origin, data in files.contents(path):

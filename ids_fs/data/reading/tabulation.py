@@ -41,6 +41,8 @@ def as_table(
     headers.refuse_other_header(parsed.name, header, parsed.columns)
     headers.refuse_broken_header(parsed.name, header, (row.text for row in parsed.broken))
     repeats = headers.repeats_header(header, parsed.columns)
+    if every_row and not (origin or parsed.separator):
+        repeats[:] = False  # A DataFrame's rows must stay in step with labels that are given apart.
     # A broken row is a flow, and keeps its place. A repeated header is none.
     rows = np.arange(len(parsed))
     broken_at = [row.rows_before for row in parsed.broken]

@@ -47,6 +47,10 @@ class ColumnFormat:
     day_first: bool | None = None
     """The order in a date such as 01/02/2024. None leaves it to the dates at hand."""
 
+    def blank_is_zero(self, missing: str) -> bool:
+        """Whether this column's blanks mean zero, or all do by the dataset's rule, `missing`."""
+        return "zero" in (self.absent, missing)
+
     def respell(self, texts: Arrow) -> Arrow:
         """Texts in the spelling that `cells.interpret` reads."""
         if self.base == 16:

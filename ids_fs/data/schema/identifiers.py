@@ -196,9 +196,7 @@ def _by_values(name: str, numbers: Floats, sample: Floats, whole: bool) -> RoleE
         return None
     if _are_epoch_times(sample[sample != 0]):
         return "time", "its values"
-    if speaks_of_behaviour(name):
-        return None
-    if not whole:
+    if speaks_of_behaviour(name) or not whole:
         return None
     if re.search(r"\b(?:ip|addr|address|mac)\b", words) and np.median(sample) >= 2**24:
         return "address", "its name and values"

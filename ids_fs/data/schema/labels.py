@@ -1,7 +1,7 @@
-"""Recognise label columns: the obvious target, and others that give the class away."""
+"""Recognise label columns, by their names or because they give the class away."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -12,11 +12,9 @@ from ids_fs.arrays import Ints, Mask
 from ids_fs.data import cells
 from ids_fs.data.cells import Arrow, Column
 from ids_fs.data.reading.limits import MOST_CLASSES
-from ids_fs.data.reading.names import listing, name_key
+from ids_fs.data.reading.names import name_key
 from ids_fs.data.schema.classes import BENIGN_WORDS
-from ids_fs.data.schema.formats import ColumnFormat
 from ids_fs.data.schema.identifiers import speaks_of_behaviour, words_of
-from ids_fs.errors import InputError
 
 _STRONG = (
     "label(?:s|l?ed)?|lbl|class(?:es|ification)?|attack|malicious|malware|threat|intrusion|anomaly|"
@@ -30,7 +28,8 @@ _LABEL_NAME = re.compile(f"{_ANY}(?:{_STRONG}){_ANY}")
 _LABEL_WORD = re.compile(rf"\b(?:{_STRONG}|{_WEAK})\b")
 _MAYBE_LABEL_NAME = re.compile(f"(?:traffic|flow|event)?{_ANY}(?:{_STRONG}|{_WEAK}){_ANY}")
 _BENIGN_WORD = rf"(?i)^\s*({'|'.join(BENIGN_WORDS)})\.?\s*$"
-_MOST_LABELS = 2000
+MOST_LABEL_VALUES = 2000
+"""A column with more distinct values than this is no label."""
 
 
 def has_label_name(name: str) -> bool:
@@ -38,42 +37,8 @@ def has_label_name(name: str) -> bool:
     return name_key(name) in ("y", "ytrue", "gt") or bool(_LABEL_NAME.fullmatch(words))
 
 
-def obvious_target(raw: Mapping[str, Arrow], several_files: bool) -> str:
-    """The one column that looks like a label."""
-    named = [name for name in raw if has_label_name(name)]
-    likely = [name for name in raw if name not in named and _may_be_label(name, raw[name])]
-    if named and likely and (first := _clean(raw[named[0]])).nunique() <= _MOST_LABELS:
-        codes = pd.factorize(first, use_na_sentinel=False)[0]
-        likely = [name for name in likely if gives_class_away(name, _clean(raw[name]), codes)]
-    candidates = [name for name in raw if name in named + likely]
-    if len(candidates) == 1:
-        return candidates[0]
-    if candidates:
-        raise InputError(
-            f"Several columns look like labels: {listing(candidates)}. Choose one with --target."
-        )
-    raise InputError(f"No column is obviously the label. {_advice(raw, several_files)}")
-
-
-def _advice(raw: Mapping[str, Arrow], several_files: bool) -> str:
-    columns = {name: _clean(raw[name]) for name in reversed(list(raw))}
-    few = [name for name, column in columns.items() if 1 < column.nunique() <= MOST_CLASSES]
-    words = [name for name in few if cells.is_text(columns[name])]
-    if several_files:
-        return (
-            "If each file's or each folder's name is the class of its flows, say --label-from "
-            "file or --label-from folder. Otherwise name the column with --target"
-            + (f"; the candidates are {listing(words)}." if words else ".")
-        )
-    candidates = list(dict.fromkeys(words + few)) or columns
-    return f"Name it with --target; the candidates are {listing(candidates)}."
-
-
-def _clean(raw: Arrow) -> Column:
-    return ColumnFormat().clean(raw)
-
-
-def _may_be_label(name: str, column: "Arrow | Column") -> bool:
+def may_be_label(name: str, column: "Arrow | Column") -> bool:
+    """Whether a column's name hints at a label, or one of its values is a word for benign."""
     named = _MAYBE_LABEL_NAME.fullmatch(words_of(name).replace(" ", ""))
     return bool(named) or _names_benign_traffic(column)
 
@@ -84,7 +49,7 @@ def _names_benign_traffic(column: "Arrow | Column") -> bool:
         words = cells.to_arrow(column.cat.categories) if cells.is_text(column) else ()
     else:
         words = getattr(cells.chunks(column)[0], "dictionary", ())
-    if not 0 < len(words) <= _MOST_LABELS:
+    if not 0 < len(words) <= MOST_LABEL_VALUES:
         return False
     return bool(cells.matches(cells.as_text(words), _BENIGN_WORD).any())
 
@@ -100,7 +65,7 @@ def gives_class_away(
     if has_label_name(name):
         return "its name"
     benign = benign if benign is not None and benign.any() else None
-    hinted = _may_be_label(name, column)
+    hinted = may_be_label(name, column)
     subject = re.sub(r"^(?:is|has) ", "", words_of(name))
     names_class = subject in map(words_of, classes)
     worded = names_class or bool(_LABEL_WORD.search(subject))
@@ -108,13 +73,13 @@ def gives_class_away(
         return None
     plain = cells.comparable(column)
     # The first rows spare a continuous column the numbering of all its values.
-    if len(pd.unique(plain[: 4 * _MOST_LABELS])) > _MOST_LABELS:
+    if len(pd.unique(plain[: 4 * MOST_LABEL_VALUES])) > MOST_LABEL_VALUES:
         return None
     could_be_codes = cells.is_text(column) or not (np.abs(plain) > MOST_CLASSES).any()
     if not (could_be_codes or hinted or worded):
         return None
     values, levels = pd.factorize(plain, use_na_sentinel=False)
-    if not 1 < len(levels) <= min(_MOST_LABELS, len(column) / 3):
+    if not 1 < len(levels) <= min(MOST_LABEL_VALUES, len(column) / 3):
         return None
     table = _cross_table(values, codes)
     coarser, finer = _explained(table.T), _explained(table)

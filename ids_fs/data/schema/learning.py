@@ -18,7 +18,7 @@ from ids_fs.data.schema.schema import Schema, named
 
 _HISTORY = r"(?i)^\s*([shadfrcgtwiqx^<]*|-|\(empty\))\s*$"
 _BOTH_DIRECTIONS = r"[a-z][A-Z]|^Dd$|<[a-z]"
-"""What words that happen to be made of the letters of Zeek's `history` do not show."""
+"""Zeek's `history` has a letter case for each direction. Words of the same letters do not."""
 _LEAST_BLANK_SHARE = 0.05
 """A word that fills this share of a numeric column stands for a missing number."""
 
@@ -157,4 +157,5 @@ def describe_merged(name: str, merged: tuple[tuple[str, ...], ...]) -> list[str]
     """A note on the spellings that count as one, if there are any."""
     groups = [" = ".join(repr(text[:40]) for text in group[:4]) for group in merged[:5]]
     more = f", and {len(merged) - 5} more" if len(merged) > 5 else ""
-    return [f"In {name!r} these spellings count as one: {'; '.join(groups)}{more}."] * bool(merged)
+    note = f"In {name!r} these spellings count as one: {'; '.join(groups)}{more}."
+    return [note] if merged else []

@@ -104,6 +104,16 @@ class Profile(Costs):
             known[self.target] = "label"
         return {found: known[name] for name, found in match_names(known, columns).items()}
 
+    def target_in(self, columns: Iterable[str]) -> str | None:
+        """The profile's target as these columns spell it, if they have it."""
+        return match_names([self.target], columns).get(self.target) if self.target else None
+
+    def headers(self) -> list[list[str]]:
+        """The names of the columns, with and without the labels; none if it does not list them."""
+        roles = self.roles_of(self.columns)
+        unlabelled = [name for name in self.columns if roles.get(name) != "label"]
+        return [list(self.columns), unlabelled] if self.columns else []
+
     def count_shared(self, columns: Iterable[str]) -> int:
         """How many of these columns are the profile's, or none if too few to recognise it."""
         shared = len(set(map(name_key, self.columns)) & set(map(name_key, columns)))

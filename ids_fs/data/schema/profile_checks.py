@@ -6,8 +6,8 @@ from ids_fs.data.reading.names import listing, match_names
 from ids_fs.data.reading.table import Table
 from ids_fs.data.schema import classes
 from ids_fs.data.schema.costs import FREE_TIER, matching
+from ids_fs.data.schema.labelling import Labels
 from ids_fs.data.schema.profile import Profile, builtin_profiles
-from ids_fs.data.schema.target import Labels
 from ids_fs.errors import InputError
 
 

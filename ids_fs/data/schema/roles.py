@@ -52,7 +52,8 @@ class FeatureColumns:
 
     def all_notes(self) -> list[str]:
         flags = ", ".join(name for name, kind in self.kinds.items() if kind == "presence")
-        return self.notes + [f"Free text counts only as present or absent: {flags}."] * bool(flags)
+        note = f"Free text counts only as present or absent: {flags}."
+        return self.notes + ([note] if flags else [])
 
 
 def learn_columns(
@@ -142,7 +143,7 @@ def choose_features(
     keep: Collection[str],
     leave_out: Mapping[str, str],
 ) -> FeatureColumns:
-    """Apply the roles, and the user's wishes over them."""
+    """Apply the roles, unless the user has asked to keep a column or to leave it out."""
     choice = FeatureColumns()
     for name, (role, evidence) in roles.items():
         column = columns[name]
@@ -155,7 +156,7 @@ def choose_features(
             choice.notes.append(f"{name!r} is {why}; it is a feature because of --keep.")
         elif role not in _KINDS:
             choice.dropped[name] = why
-        elif reason := _uselessness(role, column):
+        elif reason := _why_useless(role, column):
             choice.dropped[name] = reason
         else:
             choice.kinds[name] = _KINDS[role]
@@ -170,7 +171,7 @@ def _kind_when_kept(role: Role, column: Column) -> Kind:
     return "time" if role == "time" and not np.isnan(as_seconds(column)).all() else "category"
 
 
-def _uselessness(role: Role, column: Column) -> str | None:
+def _why_useless(role: Role, column: Column) -> str | None:
     values = cells.comparable(column)
     if cells.is_blank(column).all():
         return "empty"

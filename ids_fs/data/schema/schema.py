@@ -30,7 +30,7 @@ class Schema:
     layouts: tuple[tuple[str, ...], ...] = ()
     """If the training files had no header, their columns: all of them, then without labels."""
     landmarks: tuple[str, ...] = ()
-    """Flows that have one of these columns are the exporter's, and may lack optional ones."""
+    """Columns that show flows to be the exporter's. Only such flows may lack optional columns."""
 
     def restrict(self, names: Iterable[str]) -> Self:
         return replace(self, columns={name: self.columns[name] for name in names})
@@ -47,7 +47,10 @@ class Schema:
         return found
 
     def require(self, available: Collection[str], where: str, *, all_named: bool) -> dict[str, str]:
-        """Like `find`, but refuse a lack. With `all_named`, the format leaves out no column."""
+        """Like `find`, but refuse flows that lack a column.
+
+        `all_named` is for formats such as CSV, whose header names even the columns that are unset.
+        """
         found = self.find(available)
         absent = [name for name in self.columns if name not in found]
         if absent and not all_named and match_names(self.landmarks, available):
@@ -120,7 +123,10 @@ class Schema:
         }
 
     def _check_hex(self, columns: "Mapping[str, Column | Arrow]") -> None:
-        """Floats are trusted only in flows that may be clean, which have no integers or text."""
+        """Refuse hexadecimal cells that pandas has read as decimal numbers.
+
+        Flows of only floats and categories may have been read here already, so they pass.
+        """
         in_hex = {n: f for n, f in self.columns.items() if f.base == 16 and f.kind == "numeric"}
         if not in_hex:
             return

@@ -49,7 +49,7 @@ def puts_day_first(name: str, texts: Arrow) -> bool:
         return True
     readings = {day_first: _year_first(dates, day_first) for day_first in _ORDERS}
     possible = [
-        day_first for day_first in readings if not _pass_december(readings[day_first]).any()
+        day_first for day_first in readings if not _has_impossible_month(readings[day_first]).any()
     ]
     if len(possible) < 2:
         return possible != [False]
@@ -76,7 +76,7 @@ def _year_first(dates: Column, day_first: bool) -> Column:
     return dates.str.replace(_DAY_AND_MONTH, _ORDERS[day_first], regex=True)
 
 
-def _pass_december(dates: Column) -> Column:
+def _has_impossible_month(dates: Column) -> Column:
     return dates.str.contains(r"^\d{4}-(?:1[3-9]|[23]\d)-")
 
 
@@ -84,7 +84,7 @@ def _parse(dates: Column) -> Floats:
     """Parse with the quickest method that fits each date."""
     seconds = np.full(len(dates), np.nan)
     # pandas would swap such a month with the day.
-    possible = ~_pass_december(dates).to_numpy(bool)
+    possible = ~_has_impossible_month(dates).to_numpy(bool)
     for layout in ("ISO8601", None, "mixed"):
         left = np.isnan(seconds) & possible
         with warnings.catch_warnings(action="ignore"):

@@ -14,18 +14,19 @@ from ids_fs.data.cells import Column
 from ids_fs.data.cells.threads import map_columns
 from ids_fs.data.dataset import Dataset
 
-_SHARES = 2
+_COLUMN_GROUPS = 2
+"""Each is hashed in a thread of its own."""
 
 
 def row_ids(columns: Iterable[Column], rows: int) -> Ints:
     """Number the distinct rows of clean columns, in the order in which they first occur."""
     columns = list(columns)
 
-    def hashed(share: list[Column]) -> Hashes:
-        return hash_rows((bits(column, np.float64) for column in share), rows)
+    def hashed(group: list[Column]) -> Hashes:
+        return hash_rows((bits(column, np.float64) for column in group), rows)
 
-    shares = [columns[start::_SHARES] for start in range(_SHARES)]
-    return number_rows(map_columns(hashed, shares, rows), rows)
+    groups = [columns[start::_COLUMN_GROUPS] for start in range(_COLUMN_GROUPS)]
+    return number_rows(map_columns(hashed, groups, rows), rows)
 
 
 def look_alikes(dataset: Dataset) -> Ints:
@@ -35,7 +36,7 @@ def look_alikes(dataset: Dataset) -> Ints:
         column, form = dataset.X[name], dataset.schema.columns[name]
         if form.kind == "presence":
             return pd.Series(form.present(column))
-        blank_is_zero = form.kind == "numeric" and "zero" in (dataset.missing, form.absent)
+        blank_is_zero = form.kind == "numeric" and form.blank_is_zero(dataset.missing)
         return column.fillna(0) if blank_is_zero else column
 
     return row_ids(map(as_feature, dataset.summary.kinds), len(dataset.X))

@@ -54,13 +54,13 @@ def parse_joined(name: str, data: bytes) -> list[Parsed]:
 
 
 def at_zeek_headers(text: bytes) -> list[bytes]:
-    """Logs that were joined into one file need not have the same columns."""
+    """A text cut before each Zeek header, since joined logs need not have the same columns."""
     starts = [0]
     while start := text.find(b"\n" + ZEEK_HEADER, starts[-1]) + 1:
         starts.append(start)
     first, *later = (text[start:end] for start, end in pairwise([*starts, len(text)]))
     has_rows = not later or re.search(rb"(?m)^[^#\s]", first.removeprefix(BOM_UTF8))
-    return [first] * bool(has_rows) + later
+    return [first, *later] if has_rows else later
 
 
 @contextmanager

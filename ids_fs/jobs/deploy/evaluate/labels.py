@@ -9,7 +9,7 @@ import pandas as pd
 from ids_fs.config import DataOptions
 from ids_fs.data import cells
 from ids_fs.data.reading.table import Table
-from ids_fs.data.schema import classes, target
+from ids_fs.data.schema import classes, labelling, target
 from ids_fs.data.schema.labels import has_label_name
 from ids_fs.data.schema.profile import Profile
 from ids_fs.detector.estimator import Detector
@@ -56,7 +56,7 @@ def _names_blanks(
 ) -> bool:
     copy = replace(table, columns=dict(table.columns), notes=[])
     with suppress(InputError):
-        return bool(target.take_labels(copy, name, profile, _inherited(options, run)).blank)
+        return bool(labelling.take_labels(copy, name, profile, _inherited(options, run)).blank)
     return False
 
 
@@ -79,14 +79,14 @@ def take_truth(
     """Take the label out of a table, and leave out the rows that have none."""
     inherited = _inherited(options, run)
     outputs = list(map(str, detector.outputs_))
-    labels = target.take_labels(table, name, profile, inherited, outputs)
-    target.check_class_count(name, labels.names)
+    labels = labelling.take_labels(table, name, profile, inherited, outputs)
+    labelling.check_class_count(name, labels.names)
     quiet = list(map(str, detector.outputs_[detector.decision_.benign]))
     spellings = dict(zip(classes.label_keys(outputs), outputs, strict=True))
     keys = zip(labels.names, classes.label_keys(labels.names), strict=True)
     names = {label: spellings.get(key, label) for label, key in keys}
 
-    benign = target.benign_classes(labels, profile, inherited, strict=bool(options.benign))
+    benign = labelling.benign_classes(labels, profile, inherited, strict=bool(options.benign))
     benign += [label for label in labels.names if names[label] in quiet and label not in benign]
     if not benign:  # The run may have named its benign classes in other words.
         usual = classes.usually_benign(labels.names, profile.benign)
