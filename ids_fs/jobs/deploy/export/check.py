@@ -67,13 +67,11 @@ def check_onnx(
 ) -> Check:
     import onnxruntime
 
-    from ids_fs.jobs.deploy.export.onnx_encoding import input_type
-
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     session = onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
     with np.errstate(over="ignore"):
-        flows = probes(columns, ensemble).astype({each.name: input_type(each) for each in columns})
+        flows = probes(columns, ensemble).astype({each.name: each.onnx_type for each in columns})
     outputs = session.run(None, {name: flows[[name]].to_numpy() for name in flows})
     answers = pd.DataFrame(dict(zip(_ANSWERS, outputs, strict=True)))
     _compare(answers, detector, flows, TREE_TOLERANCE if ensemble else FLOAT32_TOLERANCE)

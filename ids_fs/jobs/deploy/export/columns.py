@@ -10,6 +10,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -46,6 +47,13 @@ class InputColumn:
     @property
     def is_numeric(self) -> bool:
         return self.form.kind == "numeric"
+
+    @property
+    def onnx_type(self) -> type:
+        """A double where float32 would merge numbers that the detector tells apart."""
+        if not self.is_numeric:
+            return object
+        return np.float64 if self.offset else np.float32
 
     @property
     def width(self) -> int:

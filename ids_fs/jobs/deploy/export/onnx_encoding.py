@@ -16,15 +16,9 @@ _UNREADABLE = -2.0
 """Below the value of any cell of a text column."""
 _HEX = "[0-9a-fA-F]{1,16}"
 _EXPONENT = r"([eE][+-]?\d{1,2})?"
+_FULL_WIDTH = r"[\x{ff01}-\x{ff5e}]"
 _OUT_OF_RANGE = r".*[eE].?\d{3}.*|.{200,}"
 _ZERO = r"[^1-9]*0[^1-9]*([eE].*)?"
-
-
-def input_type(column: InputColumn) -> type:
-    """A double where float32 would merge numbers that the detector tells apart."""
-    if not column.is_numeric:
-        return object
-    return np.float64 if column.offset else np.float32
 
 
 def add_encoder(graph: Graph, columns: Sequence[InputColumn]) -> tuple[str, str | None]:
@@ -45,7 +39,7 @@ def add_encoder(graph: Graph, columns: Sequence[InputColumn]) -> tuple[str, str 
 
 
 def _numeric_feature(graph: Graph, column: InputColumn) -> str:
-    number, dtype = column.name, input_type(column)
+    number, dtype = column.name, column.onnx_type
     is_finite = graph.op("Less", graph.op("Abs", number), dtype(np.inf))
     if column.offset:
         number = graph.op("Sub", number, column.offset)
@@ -62,10 +56,12 @@ def _values(graph: Graph, column: InputColumn) -> str:
     def matches(pattern: str) -> str:
         return graph.op("RegexFullMatch", texts, pattern=f"(?s){pattern}")
 
+    # A number in a spelling that Cast cannot read gets no answer, if its value could matter.
     matters = _OUT_OF_RANGE
     if column.numbers:
         matters += "|" + (f".*{_HEX}.*" if column.levels else _ZERO)
     unsure = graph.op("And", matches(patterns.any_number(column)), matches(matters))
+    unsure = graph.op("Or", unsure, matches(patterns.full_width_number()))
     if column.levels:
         marks = _one_of(combining_marks(column.words))
         unsure = graph.op("Or", unsure, matches(f".*{marks}.*"))
@@ -138,6 +134,12 @@ class _Patterns:
         decimal = rf"{sign}({whole(',')}(\.\d*)?|{whole('.')}{with_comma}){unit}"
         prefix = "(0[xX])?" if column.form.base == 16 else "0[xX]"
         return self.padded([decimal, prefix + _HEX])
+
+    def full_width_number(self) -> str:
+        """Any text that may be a number once its full-width characters are plain ones."""
+        plain = r"(?i:[\da-fxkmg.,%+'\x{2019}])"
+        others = f"({_FULL_WIDTH}|{plain}|{self._space}|{self._part('-')})*"
+        return others + _FULL_WIDTH + others
 
     def _part(self, part: str, by_case: bool = False) -> str:
         if part == " ":

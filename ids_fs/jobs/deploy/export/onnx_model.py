@@ -18,7 +18,7 @@ from ids_fs.detector.estimator import Detector
 from ids_fs.detector.prediction import Estimator
 from ids_fs.errors import InputError
 from ids_fs.jobs.deploy.export.columns import NO_ANSWER, InputColumn
-from ids_fs.jobs.deploy.export.onnx_encoding import add_encoder, input_type
+from ids_fs.jobs.deploy.export.onnx_encoding import add_encoder
 from ids_fs.jobs.deploy.export.onnx_graph import OPSETS, Graph
 from ids_fs.jobs.deploy.export.trees import LIGHTGBM_ZERO, Ensemble, Tree
 
@@ -30,7 +30,7 @@ _CONVERTED = (LogisticRegression, GaussianNB, MLPClassifier)
 def onnx_model(
     detector: Detector, columns: Sequence[InputColumn], ensemble: Ensemble | None
 ) -> bytes:
-    inputs = {column.name: input_type(column) for column in columns}
+    inputs = {column.name: column.onnx_type for column in columns}
     graph = Graph(inputs)
     features, unreadable = add_encoder(graph, columns)
     if ensemble:

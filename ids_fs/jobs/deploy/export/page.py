@@ -25,6 +25,7 @@ _RUN_TAGS = {
     "Classifier": schema.CLASSIFIER_TAG,
     "Protocol": schema.PROTOCOL_TAG,
 }
+_ONNX_TYPES: dict[type, str] = {object: "string", np.float32: "float", np.float64: "double"}
 _SCORES = ("macro_f1", "worst_class_recall", "detection_rate", "false_alarm_rate")
 
 
@@ -64,20 +65,20 @@ def _inputs(columns: Sequence[InputColumn], format: str) -> pd.DataFrame:
     if format == "c":
         table["Also called"] = [column.form.aliases for column in columns]
     else:
-        table["Type"] = [
-            "string" if not column.is_numeric else "double" if column.offset else "float"
-            for column in columns
-        ]
-    table["Holds"] = list(map(_meaning, columns))
+        table["Type"] = [_ONNX_TYPES[column.onnx_type] for column in columns]
+    table["Holds"] = [_meaning(column, format) for column in columns]
     return table
 
 
-def _meaning(column: InputColumn) -> str:
+def _meaning(column: InputColumn, format: str) -> str:
     if column.form.kind == "presence":
         return "Any text; all that counts is whether it is blank or 0"
     if column.is_numeric:
         what = "1 for true and 0 for false" if column.form.flag else "A number"
-        what += ", hexadecimal in a log" * (column.form.base == 16)
+        if column.form.base == 16:
+            what += ", hexadecimal in a log"
+        elif format == "c" and column.form.decimal == "," and not column.form.flag:
+            what += " with a decimal comma, so that 2.500 is 2500"
         return f"{what}; a missing one counts as {column.fill + column.offset:.10g}"
     case = "; letter case counts" * column.form.case_sensitive
     return f"A category{case}. Known: {', '.join(column.spelled(k) or '-' for k in column.levels)}"

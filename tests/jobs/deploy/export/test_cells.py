@@ -80,6 +80,7 @@ SPELLED = [
     "-200%",
 ]
 SPELLED += ["+1 k", "1e999", "1e-999", "0,0", "0 k", "E\u0301te\u0301", "0" * 900, "1,", "1. k"]
+SPELLED += ["\uff10", "1\uff16", "\uff11\uff0e5", "\u2212\uff12", "\uff54cp", "\uff10x10"]
 
 
 @pytest.fixture(scope="module")

@@ -62,10 +62,33 @@ def test_a_zeek_log_is_read_by_its_own_names_across_a_rotation(made):
     assert feed(made.command, log) == (0, made.detector.predict(flows).tolist(), "")
 
 
-def test_a_spreadsheets_file_is_read(made):
+@pytest.mark.parametrize("ending", ["\r\n", "\r"])
+def test_a_spreadsheets_file_is_read(made, ending):
     header = made.header.upper().replace("_", " ")
-    text = "\ufeff" + "\r\n".join([header, *made.rows[:50], "", *made.rows[50:]])
+    text = "\ufeff" + ending.join([header, *made.rows[:50], "", *made.rows[50:]])
     assert feed(made.command, text) == (0, made.classes, "")
+
+
+def test_joined_files_are_each_read_under_their_own_header(made):
+    swapped = made.flows.iloc[:, [1, 0, 2, 4, 3, 6, 5]]
+    parts = made.flows[:200], made.flows[200:400], swapped[400:600], swapped[600:].assign(more=1)
+    text = "".join(part.to_csv(sep="\t", index=False) for part in parts)
+    assert feed(made.command, text) == (0, made.classes, "")
+    status, classes, errors = feed(made.command, text + "proto\tduration\ntcp\t1\n")
+    assert (status, classes) == (2, made.classes)
+    assert "Line 805: the header lacks the column conn_state" in errors
+
+
+def test_a_column_may_hold_its_own_name(tmp_path):
+    flows = pd.DataFrame({"service": ["service", "dns"] * 20})
+    labels = ["normal", "attack"] * 20
+    detector = ids_fs.Detector("all", classifier="decision_tree").fit(flows, labels)
+    ids_fs.export(detector, "c", tmp_path)
+    assert classes_from_c([build(tmp_path)], flows.assign(size=7)) == labels
+
+
+def test_a_zero_byte_does_not_cut_the_last_line_short(made):
+    assert feed(made.command, f"{made.header}\r\n{made.rows[0]}\x00999")[:2] == (1, ["?"])
 
 
 def test_scores_are_those_of_the_detector(made):
@@ -84,6 +107,7 @@ def test_scores_are_those_of_the_detector(made):
         (lambda row: b'"' + row, "header's 7 fields"),
         (lambda row: row + b"\t" * 5000, "header's 7 fields"),
         (lambda row: row + b"\0", "not text"),
+        (lambda row: b"\0" * 3_000_000 + row, "not text"),
         (lambda row: row + b"0" * 3_000_000, "too long"),
     ],
 )

@@ -207,7 +207,7 @@ static int read_number(const char *key, double *number)
     end = grouped ? end : digits + whole;
     pointed = *end == '.';
     fraction = pointed ? strspn(end + 1, DIGITS) : 0;
-    end += pointed + fraction;
+    end += (size_t)pointed + fraction;
     if (grouped || *skip_exponent(end) || !(whole + fraction)) {
         if (!whole || (pointed && !fraction) || *(grouped ? end : skip_unit(end, &scale)))
             return 0;

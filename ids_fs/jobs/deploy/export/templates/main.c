@@ -1,10 +1,19 @@
 /* An example program, written by ids-fs {{ version }}. Build it with: cc -O2 *.c -lm
  *
  * It reads tab-separated flows on standard input, under a header or Zeek's #fields line, and
- * prints a class a line. With --scores it adds the confidence and the attack score.
+ * prints a class a line. A later header takes the place of the first. With --scores it adds the
+ * confidence and the attack score.
  *
  * A flow that cannot be read gets {{ no_answer }} for its class and a message, and the exit status is then 1.
  * A header that lacks a column ends the program with status 2. */
+#if defined(__unix__) || defined(__APPLE__)
+#undef _POSIX_C_SOURCE
+#define _POSIX_C_SOURCE 200809L
+#define next_byte getchar_unlocked /* Quicker, and there is only one thread. */
+#else
+#define next_byte getchar
+#endif
+
 #include "detector.h"
 
 #include <stdio.h>
@@ -21,29 +30,27 @@ static int width; /* The header's number of fields, or 0 before it. */
 static int places[DETECTOR_COLUMNS];
 static int is_zeek;
 
-/* Reads a line without its ending. Returns 1, 0 at the end, or -1 if it is too long or binary. */
+/* Reads a line without its ending, which is LF, CR LF or CR.
+ * Returns 1, 0 at the end, or -1 if it is too long or binary. */
 static int read_line(void)
 {
-    size_t length;
-    line[LINE_BYTES - 2] = '\n';
-    if (!fgets(line, LINE_BYTES, stdin))
+    static int ending; /* Of the line before. */
+    size_t length = 0;
+    int outcome = 1, c = next_byte();
+    if (ending == '\r' && c == '\n')
+        c = next_byte();
+    if (c == EOF)
         return 0;
     line_number++;
-    if (line[LINE_BYTES - 2] && line[LINE_BYTES - 2] != '\n') {
-        int skipped;
-        do
-            skipped = getchar();
-        while (skipped != '\n' && skipped != EOF);
-        return -1;
+    for (; c != '\n' && c != '\r' && c != EOF; c = next_byte()) {
+        if (c && length < LINE_BYTES - 1)
+            line[length++] = (char)c;
+        else
+            outcome = -1;
     }
-    length = strlen(line);
-    if (length && line[length - 1] == '\n')
-        line[--length] = 0;
-    else if (!feof(stdin))
-        return -1;
-    if (length && line[length - 1] == '\r')
-        line[--length] = 0;
-    return 1;
+    line[length] = 0;
+    ending = c;
+    return outcome;
 }
 
 /* Takes the quotes off a cell. Returns what follows it, or NULL if they are not closed. */
@@ -78,9 +85,20 @@ static int is_zeek_comment(const char *text)
     return *text == '#' && (is_zeek || !strncmp(text, "#separator", 10));
 }
 
-static int read_header(char *text)
+/* Whether the fields are the header of another file, which was joined to the first. */
+static int is_later_header(int count)
 {
-    width = split(text);
+    int ignored[DETECTOR_COLUMNS], found;
+    for (int f = 0; f < count; f++)
+        if (*fields[f] >= '0' && *fields[f] <= '9' && !fields[f][strspn(fields[f], "0123456789.")])
+            return 0;
+    found = DETECTOR_COLUMNS - detector_find_columns(fields, count, ignored);
+    return found >= 2 || (found == DETECTOR_COLUMNS && count >= 2);
+}
+
+static int read_header(int count)
+{
+    width = count;
     if (!detector_find_columns(fields, width, places))
         return 1;
     for (int c = 0; c < DETECTOR_COLUMNS; c++)
@@ -91,9 +109,9 @@ static int read_header(char *text)
     return 0;
 }
 
-static int read_flow(char *text, double values[])
+static int read_flow(int count, double values[])
 {
-    if (split(text) != width) {
+    if (count != width) {
         fprintf(stderr, "Line %lu: it does not have the header's %d fields.\n", line_number, width);
         return 0;
     }
@@ -107,14 +125,14 @@ static int read_flow(char *text, double values[])
 }
 
 /* Prints the line's class. Returns 0 if it has none. */
-static int classify(char *text, int is_whole, int with_scores)
+static int classify(int count, int is_whole, int with_scores)
 {
     double values[DETECTOR_COLUMNS];
     detector_answer answer;
 
     if (!is_whole)
         fprintf(stderr, "Line %lu: it is too long, or not text.\n", line_number);
-    if (!is_whole || !read_flow(text, values)) {
+    if (!is_whole || !read_flow(count, values)) {
         puts(with_scores ? "{{ no_answer }}\tnan\tnan" : "{{ no_answer }}");
         return 0;
     }
@@ -138,18 +156,19 @@ int main(int argc, char *argv[])
     }
     while ((outcome = read_line())) {
         char *text = strncmp(line, "\357\273\277", 3) ? line : line + 3; /* A byte order mark. */
-        if (!strncmp(text, "#fields\t", 8)) {
+        int has_names = !strncmp(text, "#fields\t", 8), count;
+        if (!has_names && is_zeek_comment(text)) {
             is_zeek = 1;
-            if (!read_header(text + 8))
-                return 2;
-        } else if (is_zeek_comment(text)) {
-            is_zeek = 1;
-        } else if (outcome > 0 && !*text) {
             continue;
-        } else if (!width) {
-            if (!read_header(text))
+        }
+        if (outcome > 0 && !*text)
+            continue;
+        is_zeek |= has_names;
+        count = split(has_names ? text + 8 : text);
+        if (has_names || !width || (!is_zeek && is_later_header(count))) {
+            if (!read_header(count))
                 return 2;
-        } else if (!classify(text, outcome > 0, with_scores)) {
+        } else if (!classify(count, outcome > 0, with_scores)) {
             status = 1;
         }
         if (is_live && fflush(stdout))
