@@ -8,10 +8,9 @@ import pytest
 
 import ids_fs
 from tests.commands import succeed
+from tests.manual import BASH, ROOT, TUTORIAL, script_of
 
-ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-BLOCK = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def each(paths):
@@ -25,18 +24,10 @@ def test_the_api_reference_has_every_export():
 
 
 @pytest.mark.integration
-@each([page for page in PAGES if BLOCK.search(page.read_text())])
+@each([page for page in PAGES if script_of(page) and page != TUTORIAL])
 def test_a_pages_commands_and_snippets_run(path, store, tmp_path):
-    """One shell runs the blocks in order. A snippet may use the names of the one before it."""
-    script = []
-    for language, code in BLOCK.findall(path.read_text()):
-        if language == "sh":
-            script.append(code)
-        elif script and script[-1].startswith("python - <<'SNIPPET'"):
-            script[-1] = script[-1].removesuffix("SNIPPET\n") + code + "SNIPPET\n"
-        else:
-            script.append(f"python - <<'SNIPPET'\n{code}SNIPPET\n")
-    assert succeed("bash", "-euo", "pipefail", "-c", "".join(script), cwd=tmp_path)
+    """test_packaging.py follows the tutorial, with the wheel installed."""
+    assert succeed(*BASH, script_of(path), cwd=tmp_path)
 
 
 @pytest.mark.integration

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -8,12 +9,14 @@ import tomllib
 import venv
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from tests.commands import succeed
+from tests.manual import BASH, TUTORIAL, script_of
 
 ROOT = Path(__file__).parents[1]
 DEPENDENCIES = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
@@ -60,9 +63,9 @@ def test_make_finds_the_environments_programs_in_a_folder_with_a_space(system, p
     assert printed == f"{mlflow} run\n"
 
 
-@pytest.mark.integration
-@pytest.mark.parametrize("source", ["wheel", "git"])
-def test_works_when_installed_outside_the_checkout(source, tmp_path, store):
+def install(source, tmp_path):
+    """Install the last commit into a new environment, and give that environment's programs."""
+
     def call(*command):
         return subprocess.run(command, cwd=tmp_path, check=True, stdout=subprocess.PIPE).stdout
 
@@ -81,5 +84,25 @@ def test_works_when_installed_outside_the_checkout(source, tmp_path, store):
     os.environ.pop("PYTHONPATH", None)
 
     assert str(packages) in call(python, "-c", "import ids_fs; print(ids_fs.__file__)").decode()
-    command = [tmp_path / "env/bin/ids-fs", "run", "nsga2", "--generations", "2", "--json"]
-    assert json.loads(call(*command))["metrics"]["macro_f1"] > 0.8
+    return python.parent
+
+
+@pytest.mark.integration
+def test_works_when_installed_from_git(tmp_path, store):
+    command = [install("git", tmp_path) / "ids-fs", "run", "nsga2", "--generations", "2", "--json"]
+    assert json.loads(succeed(*command, cwd=tmp_path))["metrics"]["macro_f1"] > 0.8
+
+
+@pytest.mark.integration
+def test_the_tutorial_works_in_an_empty_folder_with_the_wheel_installed(tmp_path):
+    path = f"{install('wheel', tmp_path)}{os.pathsep}{os.defpath}"
+    (folder := tmp_path / "my-paper").mkdir()
+    script = script_of(TUTORIAL) + "pdflatex -halt-on-error paper.tex"
+    succeed(*BASH, script, cwd=folder, env={"PATH": path})
+
+    files = folder / "paper" / "selection"
+    named = re.findall(r"^\| `(\w+\.\w+)` \|", TUTORIAL.read_text(encoding="utf-8"), re.MULTILINE)
+    assert {"table.tex"} <= set(named) <= {file.name for file in files.iterdir()}
+    # The text draws these conclusions.
+    tests = pd.read_csv(files / "tests.csv").query("metric == 'macro_f1'").set_index("a")
+    assert tests["outcome"].to_dict() == {"nsga2": "no detectable difference", "random": "lower"}
