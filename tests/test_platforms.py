@@ -18,6 +18,7 @@ from ids_fs.cli.commands import run as run_command
 from ids_fs.cli.main import main
 from ids_fs.config.data import stored_copy
 from ids_fs.jobs.deploy.export.check import find_compiler
+from ids_fs.jobs.deploy.output import check_output
 from ids_fs.tracking.connection import sqlite
 from tests.commands import QUICK, call, invoke_json, succeed
 
@@ -72,6 +73,19 @@ def test_cc_may_be_a_path_with_spaces_and_backslashes(tmp_path, monkeypatch):
     compiler.touch(0o755)
     monkeypatch.setenv("CC", str(compiler))
     assert find_compiler() == [str(compiler)]
+
+
+def test_the_file_behind_standard_input_is_not_overwritten(tmp_path):
+    flows, usual = tmp_path / "flows.csv", os.dup(0)
+    try:
+        with flows.open("wb") as file:
+            os.dup2(file.fileno(), 0)
+        check_output(tmp_path / "answers.csv", "-")
+        with pytest.raises(InputError, match="part of the input"):
+            check_output(flows, "-")
+    finally:
+        os.dup2(usual, 0)
+        os.close(usual)
 
 
 def test_a_dropped_interrupt_is_sent_again_without_os_kill_on_windows(monkeypatch):

@@ -1,5 +1,7 @@
 """Writes answers as they come, as CSV that is safe to open or as Parquet."""
 
+import os
+import stat
 from collections.abc import Callable, Iterable
 from functools import partial
 from glob import iglob
@@ -16,14 +18,20 @@ from ids_fs.rendering.tables import csv_rows
 
 def check_output(output: Path, source: str) -> None:
     """Refuse, before any work, an output that cannot be written or that is among the inputs."""
-    pattern = Path("/dev/stdin" if source == "-" else source).expanduser()
-    inputs = [pattern, *map(Path, iglob(str(pattern), recursive=True))]  # noqa: PTH207
-    stored = [path for path in inputs if path.is_file() or path.is_dir()]
-    places = [place for place in (output, *output.resolve().parents) if place.exists()]
-    if any(path.samefile(place) for path in stored for place in places):
+    stored = [s for s in _statuses(source) if stat.S_ISREG(s.st_mode) or stat.S_ISDIR(s.st_mode)]
+    places = [place.stat() for place in (output, *output.resolve().parents) if place.exists()]
+    if any(os.path.samestat(status, place) for status in stored for place in places):
         raise InputError(f"{output} is part of the input {source}. Choose another --output.")
     if output.is_dir():
         raise InputError(f"{output} is a folder. Give --output a file's name.")
+
+
+def _statuses(source: str) -> list[os.stat_result]:
+    if source == "-":  # Only on Linux does /dev/stdin lead to the file behind it.
+        return [os.fstat(0)]
+    pattern = Path(source).expanduser()
+    paths = [pattern, *map(Path, iglob(str(pattern), recursive=True))]  # noqa: PTH207
+    return [path.stat() for path in paths if path.exists()]
 
 
 def write_csv(
