@@ -16,8 +16,8 @@ from ids_fs.data import cells
 from ids_fs.data.cells import Arrow, Column
 from ids_fs.data.cells.threads import map_columns
 from ids_fs.data.encoding.fitting import offset_of
+from ids_fs.data.labels.classes import label_keys
 from ids_fs.data.reading.names import name_key
-from ids_fs.data.schema.classes import label_keys
 from ids_fs.data.splits.records import bits
 
 

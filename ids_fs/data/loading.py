@@ -14,12 +14,12 @@ from ids_fs.data import cells, identity, joining, sources
 from ids_fs.data.cells import Column
 from ids_fs.data.dataset import Dataset, DataSummary
 from ids_fs.data.flows import conform
+from ids_fs.data.labels import classes, labelling, target
+from ids_fs.data.labels.labelling import Labels
 from ids_fs.data.reading.names import listing, match_names
 from ids_fs.data.reading.table import prepare_for_learning
-from ids_fs.data.schema import classes, labelling, target
 from ids_fs.data.schema.costs import assign_tiers
 from ids_fs.data.schema.formats import ColumnFormat
-from ids_fs.data.schema.labelling import Labels
 from ids_fs.data.schema.profile_checks import check_profile_labels
 from ids_fs.data.schema.roles import IDENTIFIERS
 from ids_fs.data.schema.times import as_seconds

@@ -8,12 +8,12 @@ import numpy as np
 from ids_fs.config import DataOptions
 from ids_fs.data import cells
 from ids_fs.data.cells import Column
+from ids_fs.data.labels.classes import in_order
+from ids_fs.data.labels.labelling import Labels, benign_classes
 from ids_fs.data.reading.names import rejoin
 from ids_fs.data.schema import roles as column_roles
-from ids_fs.data.schema.classes import in_order
 from ids_fs.data.schema.formats import ColumnFormat
 from ids_fs.data.schema.identifiers import RoleEvidence
-from ids_fs.data.schema.labelling import Labels, benign_classes
 from ids_fs.data.schema.learning import as_kind, describe_merged
 from ids_fs.data.schema.roles import FeatureColumns
 from ids_fs.data.schema.schema import Schema

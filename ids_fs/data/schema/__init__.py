@@ -1,1 +1,1 @@
-"""What each column is: its role, its kind, its cost, and the classes of the label."""
+"""What each column is: how its cells are read, its role, its kind and its cost."""

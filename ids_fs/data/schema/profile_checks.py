@@ -2,11 +2,11 @@
 
 from ids_fs.config import DataOptions
 from ids_fs.config.base import did_you_mean
+from ids_fs.data.labels import classes
+from ids_fs.data.labels.labelling import Labels
 from ids_fs.data.reading.names import listing, match_names
 from ids_fs.data.reading.table import Table
-from ids_fs.data.schema import classes
 from ids_fs.data.schema.costs import FREE_TIER, matching
-from ids_fs.data.schema.labelling import Labels
 from ids_fs.data.schema.profile import Profile, builtin_profiles
 from ids_fs.errors import InputError
 

@@ -11,12 +11,12 @@ import pyarrow as pa
 from ids_fs.data import cells
 from ids_fs.data.cells import Column
 from ids_fs.data.cells.threads import map_columns
+from ids_fs.data.labels.recognition import gives_class_away
 from ids_fs.data.reading.table import Table
 from ids_fs.data.schema import identifiers
 from ids_fs.data.schema.formats import ColumnFormat, Kind
 from ids_fs.data.schema.identifiers import RoleEvidence
 from ids_fs.data.schema.kinds import Values, infer_kind
-from ids_fs.data.schema.labels import gives_class_away
 from ids_fs.data.schema.learning import Learned, learn
 from ids_fs.data.schema.profile import Profile, Role
 from ids_fs.data.schema.times import as_seconds

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from itertools import dropwhile, islice, tee
 
 from ids_fs.data.cells import BLANKS
+from ids_fs.data.labels.recognition import has_label_name
 from ids_fs.data.reading.names import name_key
-from ids_fs.data.schema.labels import has_label_name
 from ids_fs.errors import InputError
 
 _DELIMITERS = "\t;|, "

@@ -8,9 +8,9 @@ import pandas as pd
 
 from ids_fs.config import DataOptions
 from ids_fs.data import cells
+from ids_fs.data.labels import classes, labelling, target
+from ids_fs.data.labels.recognition import has_label_name
 from ids_fs.data.reading.table import Table
-from ids_fs.data.schema import classes, labelling, target
-from ids_fs.data.schema.labels import has_label_name
 from ids_fs.data.schema.profile import Profile
 from ids_fs.detector.estimator import Detector
 from ids_fs.errors import InputError

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from ids_fs.arrays import Ints, Mask
 from ids_fs.data import cells
 from ids_fs.data.cells import Arrow, Column
+from ids_fs.data.labels.classes import BENIGN_WORDS
 from ids_fs.data.reading.limits import MOST_CLASSES
 from ids_fs.data.reading.names import name_key
-from ids_fs.data.schema.classes import BENIGN_WORDS
 from ids_fs.data.schema.identifiers import speaks_of_behaviour, words_of
 
 _STRONG = (

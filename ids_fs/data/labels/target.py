@@ -7,18 +7,18 @@ import pandas as pd
 from ids_fs.config import DataOptions
 from ids_fs.data import cells
 from ids_fs.data.cells import Arrow, Column
-from ids_fs.data.reading.limits import MOST_CLASSES
-from ids_fs.data.reading.names import listing, match_names
-from ids_fs.data.reading.table import Table
-from ids_fs.data.schema import classes
-from ids_fs.data.schema.formats import ColumnFormat
-from ids_fs.data.schema.labelling import asked_benign, not_available, other_labels
-from ids_fs.data.schema.labels import (
+from ids_fs.data.labels import classes
+from ids_fs.data.labels.labelling import asked_benign, not_available, other_labels
+from ids_fs.data.labels.recognition import (
     MOST_LABEL_VALUES,
     gives_class_away,
     has_label_name,
     may_be_label,
 )
+from ids_fs.data.reading.limits import MOST_CLASSES
+from ids_fs.data.reading.names import listing, match_names
+from ids_fs.data.reading.table import Table
+from ids_fs.data.schema.formats import ColumnFormat
 from ids_fs.data.schema.profile import Profile
 from ids_fs.errors import InputError
 

@@ -12,12 +12,12 @@ from ids_fs.config import DataOptions
 from ids_fs.config.base import did_you_mean
 from ids_fs.data import cells
 from ids_fs.data.cells import Column
+from ids_fs.data.labels import classes
+from ids_fs.data.labels.recognition import has_label_name
 from ids_fs.data.reading.limits import MOST_CLASSES
 from ids_fs.data.reading.names import listing, name_key, rejoin
 from ids_fs.data.reading.table import Table
-from ids_fs.data.schema import classes
 from ids_fs.data.schema.formats import ColumnFormat
-from ids_fs.data.schema.labels import has_label_name
 from ids_fs.data.schema.learning import describe_merged, spellings_of
 from ids_fs.data.schema.profile import Profile
 from ids_fs.errors import InputError
