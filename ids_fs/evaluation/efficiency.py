@@ -19,7 +19,11 @@ TIMING_SECONDS = 0.1
 
 
 def with_efficiency(result: RunResult, dataset: Dataset) -> RunResult:
-    """Add the detector's stored size, and its warm latency on one thread, encoding included."""
+    return with_size(with_latency(result, dataset))
+
+
+def with_latency(result: RunResult, dataset: Dataset) -> RunResult:
+    """Add the detector's warm latency on one thread, encoding included."""
     detector = result.detector
     if detector is None:
         return result
@@ -34,12 +38,23 @@ def with_efficiency(result: RunResult, dataset: Dataset) -> RunResult:
         "latency_us_per_flow": batch_seconds * 1e6 / BATCH_FLOWS,
         "latency_us_single_flow": single_seconds * 1e6,
     }
+    return _with(result, measured, batch_flows=BATCH_FLOWS, threads=1)
+
+
+def with_size(result: RunResult) -> RunResult:
+    """Add the detector's stored size."""
+    if result.detector is None:
+        return result
     with suppress(Exception):  # A user's classifier may hold what cannot be stored; saving says so.
-        measured["model_bytes"] = stored_bytes(detector)
+        return _with(result, {"model_bytes": stored_bytes(result.detector)})
+    return result
+
+
+def _with(result: RunResult, measured: dict[str, float], **conditions: int) -> RunResult:
     return replace(
         result,
         metrics={**result.metrics, **measured},
-        efficiency={**result.efficiency, **measured, "batch_flows": BATCH_FLOWS, "threads": 1},
+        efficiency={**result.efficiency, **measured, **conditions},
     )
 
 

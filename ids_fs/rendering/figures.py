@@ -15,6 +15,7 @@ from PIL import Image
 
 from ids_fs.rendering.labels import fonts_for
 from ids_fs.rendering.labels import shorten as shorten
+from ids_fs.rendering.page import PIXELS_PER_INCH
 
 INK = "#1c2733"
 MUTED = "#5d6b7a"
@@ -28,7 +29,6 @@ BLUES = LinearSegmentedColormap.from_list("blues", ["#ffffff", "#9cc1e6", BLUE])
 
 WIDTH = 6.8
 """Inches. Text stays legible when a figure this wide shrinks into MLflow's artifact pane."""
-PIXELS_PER_INCH = 150
 
 STYLE: dict[Any, Any] = {
     "text.parse_math": False,

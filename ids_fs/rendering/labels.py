@@ -5,8 +5,6 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import count
 
-from matplotlib import font_manager
-
 FONT = "DejaVu Sans"
 """It comes with matplotlib, and has Latin, Greek, Cyrillic, Arabic and Hebrew letters."""
 LIMIT = 26
@@ -50,6 +48,8 @@ def fonts_for(text: str) -> list[str]:
 def _font_with(character: str) -> str | None:
     if character.isascii():
         return FONT
+    from matplotlib import font_manager
+
     # Matplotlib would print a warning for each family that has no regular weight.
     fonts = font_manager.fontManager.ttflist
     installed = {font.name for font in fonts if (font.weight, font.style) == _REGULAR}

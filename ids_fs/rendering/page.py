@@ -13,10 +13,11 @@ from typing import Any
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 from PIL import Image
 
-from ids_fs.rendering.figures import PIXELS_PER_INCH
 from ids_fs.rendering.tables import cell, numeric_columns
 from ids_fs.version import VERSION
 
+PIXELS_PER_INCH = 150
+"""Of a figure's PNG."""
 _CSS_PIXELS_PER_INCH = 100
 _LONG_WORD = 16
 

@@ -6,7 +6,7 @@ from sklearn.metrics import precision_recall_curve, roc_curve
 
 from ids_fs import Detector, InputError
 from ids_fs.detector import selection, storage
-from ids_fs.jobs.run import alerts
+from ids_fs.jobs.run import alert_figures, alerts
 from ids_fs.jobs.run.artifacts import write_run_artifacts
 from ids_fs.jobs.run.verdict import next_step, verdict
 from tests.detector.made_up import evaluated, flows
@@ -161,8 +161,8 @@ def test_an_attack_that_only_test_rows_have_needs_no_fit_and_was_not_trained_on(
 
 def test_the_roc_curve_shows_only_what_a_threshold_can_give(monkeypatch):
     result = evaluated(flows(OVERLAPPING, gap=2))  # A whole tree scores 0 or 1.
-    monkeypatch.setattr(alerts.figures, "png", lambda figure: figure)
-    [line] = alerts.curves_figure(result.held_out.alert_curve, result.metrics).axes[0].lines
+    monkeypatch.setattr(alert_figures.figures, "png", lambda figure: figure)
+    [line] = alert_figures.curves_figure(*result.held_out.alert_curve, result.metrics).axes[0].lines
     rates, detected = line.get_path().vertices.T
     own = result.metrics["false_alarm_rate"]
 

@@ -43,12 +43,12 @@ def command(as_json: bool, **given: Any) -> None:
 
 def run_and_print(config: RunConfig, as_json: bool) -> None:
     startup.postpone_garbage_collection()
-    startup.prepare_for_skops()
-    with progress_display() as progress:
+    with startup.drawing_aside(config.jobs) as process, progress_display() as progress:
+        startup.prepare_for_skops()
         from ids_fs.cli import summary
-        from ids_fs.jobs.run.job import run
+        from ids_fs.jobs.run.job import run_configured
 
-        outcome = run(config, progress=progress)
+        outcome = run_configured(config, progress, process)
     if as_json:
         print_json(summary.as_json(outcome))
     else:

@@ -10,19 +10,31 @@ import pandas as pd
 from ids_fs.data.reading.names import unique_names
 from ids_fs.detector.subset import Subset
 from ids_fs.evaluation.result import HeldOut, RunResult
-from ids_fs.jobs.run import alerts, class_figures, search_figures
-from ids_fs.jobs.run.page import run_page
+from ids_fs.jobs.run.page import figure_labels, run_page
 from ids_fs.jobs.run.verdict import ranked_classes, unit_name, worst_class
+from ids_fs.rendering.drawing import Drawing, DrawingProcess, draw
 from ids_fs.rendering.files import config_yaml, write_files
 from ids_fs.tracking import schema
 from ids_fs.tracking.redaction import redact
 
 FINAL_FIT = -1
 """The fold number of the last fit on all rows, under nested cross-validation."""
+# Named and not imported, so that only the process which draws loads matplotlib.
+_ALERTS, _CLASSES, _SEARCH = (
+    f"ids_fs.jobs.run.{topic}_figures" for topic in ("alert", "class", "search")
+)
+
+
+def begin_drawing(result: RunResult, process: DrawingProcess) -> None:
+    """Have the figures drawn meanwhile. `write_run_artifacts` takes them from the `process`."""
+    process.submit(_pictures(result))
 
 
 def write_run_artifacts(
-    result: RunResult, folder: Path, drawing: AbstractContextManager[None] | None = None
+    result: RunResult,
+    folder: Path,
+    drawing: AbstractContextManager[None] | None = None,
+    process: DrawingProcess | None = None,
 ) -> None:
     """Write a run's results into `folder`; then, within `drawing`, its figures and its page."""
     results = {
@@ -36,7 +48,7 @@ def write_run_artifacts(
     if code := _user_code(result):
         write_files(folder / schema.CODE, code)
     with drawing or nullcontext():
-        pictures = dict(_pictures(result))
+        pictures = (process and process.pictures()) or draw(_pictures(result))
         write_files(folder, {f"{name}.png": picture for name, picture in pictures.items()})
         write_files(folder, {schema.REPORT: run_page(result, pictures)})
 
@@ -54,15 +66,15 @@ def _without_logins(file: bytes) -> bytes:
 
 def held_out_pictures(
     held_out: HeldOut, metrics: Mapping[str, float], labels: Mapping[str, str]
-) -> Iterator[tuple[str, bytes]]:
+) -> Iterator[Drawing]:
     ranked = ranked_classes(held_out)
     worst = worst_class(ranked)["class"]
-    yield "per_class_recall", class_figures.recall_figure(ranked, worst, labels)
-    yield "confusion_matrix", class_figures.confusion_figure(held_out.confusion, labels)
+    yield "per_class_recall", f"{_CLASSES}:recall_figure", (ranked, worst, labels)
+    yield "confusion_matrix", f"{_CLASSES}:confusion_figure", (held_out.confusion, labels)
     if held_out.alert_curve:
-        yield "roc_precision_recall", alerts.curves_figure(held_out.alert_curve, metrics)
+        yield "roc_precision_recall", f"{_ALERTS}:curves_figure", (*held_out.alert_curve, metrics)
     if held_out.front_scores is not None:
-        yield "front_scores", search_figures.front_scores_figure(held_out.front_scores)
+        yield "front_scores", f"{_SEARCH}:front_scores_figure", (held_out.front_scores,)
 
 
 def held_out_tables(held_out: HeldOut) -> Iterator[tuple[str, pd.DataFrame]]:
@@ -77,15 +89,16 @@ def held_out_tables(held_out: HeldOut) -> Iterator[tuple[str, pd.DataFrame]]:
     return ((name, table) for name, table in tables.items() if table is not None)
 
 
-def _pictures(result: RunResult) -> Iterator[tuple[str, bytes]]:
-    labels = class_figures.figure_labels(result)
+def _pictures(result: RunResult) -> Iterator[Drawing]:
+    labels = figure_labels(result)
     if held_out := result.held_out:
         yield from held_out_pictures(held_out, result.metrics, labels)
     if result.importance is not None:
-        yield "importance", class_figures.importance_figure(result.importance, labels)
+        yield "importance", f"{_CLASSES}:importance_figure", (result.importance, labels)
     if search := result.subset.search:
-        yield "pareto_front", search_figures.front_figure(search, unit_name(result))
-        yield "convergence", search_figures.convergence_figure(search)
+        seen = search.front, search.archive, search.all_features
+        yield "pareto_front", f"{_SEARCH}:front_figure", (*seen, unit_name(result))
+        yield "convergence", f"{_SEARCH}:convergence_figure", (search.history,)
 
 
 def _tables(result: RunResult) -> Iterator[tuple[str, pd.DataFrame]]:

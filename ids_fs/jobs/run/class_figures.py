@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import PowerNorm
 
-from ids_fs.evaluation.result import RunResult
+from ids_fs.jobs.run.tables import importance_table, row_shares
 from ids_fs.rendering import figures
 from ids_fs.rendering.figures import BLUE, FAINT, INK, MUTED, ORANGE, WIDTH, Margins
 from ids_fs.rendering.labels import short_labels
@@ -14,13 +14,7 @@ from ids_fs.rendering.page import count
 from ids_fs.rendering.tables import cell
 
 MAX_CLASSES_WITH_TEXT = 16
-MAX_COLUMNS = 12
 NOTABLE_IMPORTANCE = 0.05
-
-
-def figure_labels(result: RunResult) -> dict[str, str]:
-    """One set of labels for all of a run's figures."""
-    return short_labels([*result.data.classes, *result.subset.columns])
 
 
 def recall_figure(
@@ -49,23 +43,10 @@ def recall_figure(
     return figures.png(figure)
 
 
-def row_shares(confusion: pd.DataFrame) -> pd.DataFrame:
-    """Each cell's share of its true class."""
-    return confusion.div(confusion.sum(axis=1).clip(lower=1), axis=0)
-
-
 def confusion_figure(confusion: pd.DataFrame, labels: Mapping[str, str] | None = None) -> bytes:
     """Cells are shaded by their share of the true class, on a scale that shows small errors."""
     counts = confusion.map(lambda rows: cell(rows) if rows else "")
     return _heatmap(row_shares(confusion), counts, labels, "True class", "Predicted class")
-
-
-def importance_table(importance: pd.DataFrame) -> pd.DataFrame:
-    """The columns that matter most down, and the classes across."""
-    table = importance.pivot_table("importance", "column", "class", sort=False)
-    # Each class's own leading column comes first, however little it weighs beside the others.
-    order = pd.DataFrame({"leads": table.index.isin(table.idxmax()), "most": table.max(axis=1)})
-    return table.loc[order.sort_values(["leads", "most"], ascending=False).index[:MAX_COLUMNS]]
 
 
 def importance_figure(importance: pd.DataFrame, labels: Mapping[str, str] | None = None) -> bytes:

@@ -11,14 +11,16 @@ from ids_fs.data.dataset import DataSummary
 from ids_fs.data.loading import load
 from ids_fs.detector.checks import check_methods
 from ids_fs.detector.prediction import Estimator
+from ids_fs.evaluation.efficiency import with_latency, with_size
 from ids_fs.evaluation.protocols import evaluate
 from ids_fs.evaluation.result import RunResult
 from ids_fs.jobs.arguments import configure
-from ids_fs.jobs.run.artifacts import write_run_artifacts
+from ids_fs.jobs.run.artifacts import begin_drawing, write_run_artifacts
 from ids_fs.jobs.run.reuse import mark_optimistic, with_source_subset
 from ids_fs.jobs.run.verdict import verdict
 from ids_fs.progress import Progress, silent
 from ids_fs.rendering.description import describe
+from ids_fs.rendering.drawing import DrawingProcess
 from ids_fs.tracking import results, schema
 from ids_fs.tracking.names import run_name
 from ids_fs.tracking.store import Store, connect
@@ -78,7 +80,13 @@ def run(
     >>> own.metrics["macro_f1"] > 0.2
     True
     """
-    settings = configure(RunConfig, config, options)
+    return run_configured(configure(RunConfig, config, options), progress)
+
+
+def run_configured(
+    settings: RunConfig, progress: Progress, process: DrawingProcess | None = None
+) -> RunOutcome:
+    """As `run`. A `process` draws the figures while the detector is being stored."""
     check_methods(settings)
     store = connect()
     settings = with_source_subset(store, settings)
@@ -87,9 +95,11 @@ def run(
     dataset = load(settings)
     reading = monotonic() - started
     with _open(store, settings, dataset.summary, {}, reading, computed=False) as opened:
-        result = evaluate(settings, dataset, progress)
+        result = with_latency(evaluate(settings, dataset, progress, timed=False), dataset)
         progress("Storing the run", 0, 1)
-        result = _write(opened, result)
+        if process:  # Only now, since it would disturb the timing.
+            begin_drawing(result, process)
+        result = _write(opened, with_size(result), process=process)
     return _outcome(opened, result)
 
 
@@ -133,10 +143,13 @@ def _open(
 
 
 def _write(
-    opened: OpenRun, result: RunResult, places: Mapping[str, str] | None = None
+    opened: OpenRun,
+    result: RunResult,
+    places: Mapping[str, str] | None = None,
+    process: DrawingProcess | None = None,
 ) -> RunResult:
     result = mark_optimistic(result)
-    write_run_artifacts(result, opened.folder, opened.optional_artifact(schema.REPORT))
+    write_run_artifacts(result, opened.folder, opened.optional_artifact(schema.REPORT), process)
     results.log_result(opened, result)
     optimistic = [f"Optimistic. {result.optimistic}"] if result.optimistic else []
     describe(opened, [verdict(result), *optimistic], places, synthetic=result.data.synthetic)

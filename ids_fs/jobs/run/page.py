@@ -10,8 +10,7 @@ import pandas as pd
 from ids_fs.evaluation.result import HeldOut, RunResult
 from ids_fs.jobs.run.alerts import alert_tables
 from ids_fs.jobs.run.auto import contender_tables, price_of_subset, winner
-from ids_fs.jobs.run.class_figures import figure_labels, importance_table, row_shares
-from ids_fs.jobs.run.search_figures import SCORES
+from ids_fs.jobs.run.tables import SCORES, importance_table, row_shares
 from ids_fs.jobs.run.verdict import (
     false_alarms,
     next_step,
@@ -21,6 +20,7 @@ from ids_fs.jobs.run.verdict import (
     worst_class,
 )
 from ids_fs.references import short_name
+from ids_fs.rendering.labels import short_labels
 from ids_fs.rendering.page import file_size, percent, render
 from ids_fs.stats.metrics import METRICS, MIN_CLASS_ROWS
 from ids_fs.tracking.names import method_name
@@ -60,6 +60,11 @@ def run_page(result: RunResult, pictures: Mapping[str, bytes]) -> str:
         auto=_auto_parts(result),
         **held_out,
     )
+
+
+def figure_labels(result: RunResult) -> dict[str, str]:
+    """One set of labels for all of a run's figures."""
+    return short_labels([*result.data.classes, *result.subset.columns])
 
 
 def class_parts(held_out: HeldOut, metrics: Mapping[str, float]) -> dict[str, Any]:

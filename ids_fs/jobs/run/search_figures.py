@@ -1,5 +1,6 @@
 """Figures of what a wrapper's search saw."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
@@ -7,13 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ids_fs.detector.subset import SearchRecord
+from ids_fs.jobs.run.tables import SCORES
 from ids_fs.rendering import figures
 from ids_fs.rendering.figures import BLUE, FAINT, GREEN, INK, MUTED, ORANGE, Margins
 from ids_fs.rendering.page import count
-from ids_fs.stats.metrics import HEADLINE, METRICS
 
-SCORES = {key: METRICS[key].label for key in HEADLINE}
 ZOOM = pd.Series({"macro_f1": 0.02, "worst_class_recall": 0.1})
 """How far below the pick a subset may score and still be in view."""
 
@@ -21,11 +20,12 @@ _PICK: dict[str, Any] = {"marker": "o", "fc": "none", "ec": ORANGE, "lw": 2.2}
 _MARGINS = Margins(top=0.65, between=0.7)
 
 
-def front_figure(search: SearchRecord, unit: str) -> bytes:
+def front_figure(
+    front: pd.DataFrame, archive: pd.DataFrame, all_features: Mapping[str, float], unit: str
+) -> bytes:
     """The front around the pick and, where sizes differ, the whole front by size."""
-    front = search.front
     pick = front[front["picked"]]
-    reference = pd.DataFrame([search.all_features])
+    reference = pd.DataFrame([all_features])
     by_size = front["n_features"].nunique() > 1
     figure, panels = figures.new_figure(
         height=3.7,
@@ -35,7 +35,7 @@ def front_figure(search: SearchRecord, unit: str) -> bytes:
         width_ratios=[3, 2][: 1 + by_size],
     )
     plane = panels[0, 0]
-    _plot(plane, search.archive, "Other subsets", s=7, color=FAINT, alpha=0.6, lw=0)
+    _plot(plane, archive, "Other subsets", s=7, color=FAINT, alpha=0.6, lw=0)
     _plot(plane, front, "Front", s=34, color=BLUE, ec="white", lw=0.6)
     _plot(plane, pick, f"Pick: {count(pick['n_features'].iloc[0], unit)}", s=150, **_PICK)
     _plot(plane, reference, f"All {unit}s", marker="*", s=170, color=INK, ec="white", lw=0.6)
@@ -59,13 +59,12 @@ def _plot_sizes(axes: Axes, front: pd.DataFrame, unit: str) -> None:
     _title(axes, "Best training score by size")
 
 
-def convergence_figure(search: SearchRecord) -> bytes:
+def convergence_figure(history: pd.DataFrame) -> bytes:
     """The best training scores so far, by generation."""
     curves = SCORES | {"hypervolume": "Hypervolume"}
     figure, panels = figures.new_figure(
         height=2.3, columns=3, margins=Margins(left=0.75, right=0.15, between=0.7)
     )
-    history = search.history
     for axes, (score, label) in zip(panels, curves.items(), strict=True):
         marker = "o" if len(history) == 1 else ""
         axes.step(history["generation"], history[score], where="post", marker=marker)

@@ -10,6 +10,7 @@ from ids_fs.jobs.deploy.evaluate.result import Evaluation
 from ids_fs.jobs.deploy.evaluate.verdict import title, verdict
 from ids_fs.jobs.run.artifacts import held_out_pictures, held_out_tables
 from ids_fs.jobs.run.page import class_parts
+from ids_fs.rendering.drawing import draw
 from ids_fs.rendering.files import write_files
 from ids_fs.rendering.labels import short_labels
 from ids_fs.rendering.page import render
@@ -27,7 +28,7 @@ def write_artifacts(found: Evaluation, folder: Path, drawing: AbstractContextMan
         labels, pictures, parts = {}, {}, {}
         if held_out := found.held_out:
             labels = short_labels(held_out.confusion.index)
-            pictures = dict(held_out_pictures(held_out, found.metrics, labels))
+            pictures = draw(held_out_pictures(held_out, found.metrics, labels))
             parts = class_parts(held_out, found.metrics)
         page = render(
             "deploy/evaluate/page.html",
