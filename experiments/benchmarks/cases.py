@@ -61,6 +61,7 @@ CASES = {
         f"run-{interface}": _command("run", _TWO, "nsga2", interface=interface)
         for interface in ("python", "cli", "mlflow")
     },
+    "recipe": _beside_release("commands:recipe", ("ton_iot",)),
     "tracking": _command("tracking", FLOWS),
     "tracking-released": _beside_release("commands:added_by_tracking", _TWO),
     "sweep": _command("sweep", _TWO),

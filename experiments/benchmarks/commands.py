@@ -3,15 +3,17 @@
 import json
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import joblib
 import numpy as np
 import plain
-from harness import command, data_options, run_options, stopwatch
+from harness import about_input, command, data_options, run_options, stopwatch
 
 HERE = Path(__file__).parent
 SWEEP = {"trials": 3, "population": 10, "generations": 4}
+RECIPE_METRICS = ("macro_f1", "worst_class_recall", "false_alarm_rate", "fit_seconds")
 
 
 def _flags(form="--{}={}", **options):
@@ -31,6 +33,17 @@ def plain_run(interface):
     """A process that reads, fits and scores, plus the lean baseline's time for the search."""
     picked = json.loads(Path("nsga2.json").read_text())["picked"]
     return command(plain.__file__, *picked) + float(Path("nsga2.seconds").read_text())
+
+
+def recipe():
+    """The search, LightGBM and thresholds, on the default split. Its note gives the scores."""
+    words = ["-m", "ids_fs", "run", "nsga2", "--classifier=lightgbm", "--remedy=thresholds"]
+    words += ["--data=flows.csv", f"--target={about_input()['target']}", "--json"]
+    command(*words, "--generations=1", "--search-rows=500", "--protocol=train")  # Compile first.
+    started = time.perf_counter()
+    done = subprocess.run([sys.executable, *words], check=True, capture_output=True)
+    seconds, metrics = time.perf_counter() - started, json.loads(done.stdout)["metrics"]
+    return seconds, f"({', '.join(f'{name} {metrics[name]:.4f}' for name in RECIPE_METRICS)}) "
 
 
 def _best_of_three(*words):

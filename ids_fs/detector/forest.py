@@ -14,6 +14,7 @@ from ids_fs.arrays import Floats, Ints
 from ids_fs.detector.parallel import map_threads
 
 _SEEDS = np.iinfo(np.int32).max
+_PATTERN_STEP = 10
 
 
 def grow_forest(
@@ -23,15 +24,18 @@ def grow_forest(
     forest._validate_params()
     X = check_array(X, dtype=np.float32, order="F")
     n_trees, n_threads = forest.n_estimators, forest.n_jobs
-    # One tree on a row of each class sets the forest's attributes, and is the pattern for the rest.
-    few = np.unique(y, return_index=True)[1].repeat(10)
+    # One tree on some rows of each class sets the forest's attributes, and is the trees' pattern.
+    few = np.r_[np.unique(y, return_index=True)[1].repeat(10), 0 : len(y) : _PATTERN_STEP]
     (pattern,) = forest.set_params(n_estimators=1, n_jobs=1).fit(X[few], y[few]).estimators_
+    # A tree does not depend on the rows' order, and grows faster if similar rows lie together.
+    order = np.argsort(pattern.apply(X), kind="stable")
+    X, y = X.T.take(order, axis=1).T, y[order]
     bounds = (weights / weights.sum()).cumsum()
     bounds, n_draws = bounds / bounds[-1], max(int(weights.sum()), 1)
 
     def grow(seed: int) -> DecisionTreeClassifier:
         draws = np.sort(np.random.RandomState(seed).random_sample(n_draws))
-        counts = np.diff(draws.searchsorted(bounds), prepend=0)
+        counts = np.diff(draws.searchsorted(bounds), prepend=0)[order]
         tree = copy(pattern)
         tree.random_state = seed
         return tree.fit(X, y, sample_weight=counts, check_input=False)

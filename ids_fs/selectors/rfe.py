@@ -115,7 +115,8 @@ class RFESelector(DirectSelector):
             min_data_in_bin=1,
             importance_type="gain",
             deterministic=True,
-            force_col_wise=True,
+            force_col_wise=sample.n_threads > 1,
+            force_row_wise=sample.n_threads == 1,  # On one thread it is the same, and quicker.
             is_enable_sparse=False,
             n_jobs=sample.n_threads,
             random_state=sample.seed(),

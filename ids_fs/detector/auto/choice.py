@@ -18,7 +18,6 @@ from ids_fs.detector.auto.recipes import recipes
 from ids_fs.detector.auto.subsets import propose
 from ids_fs.detector.checks import too_large
 from ids_fs.detector.decision.fitting import DECISION_FOLDS, scorable_folds
-from ids_fs.detector.methods import fitting
 from ids_fs.detector.remedies import Recipe
 from ids_fs.detector.subset import Subset, subset_of
 from ids_fs.detector.training import TrainingSet
@@ -66,9 +65,9 @@ def choose(
         return min(close, key=lambda c: (c.subset.sum(), budget.cost(c.subset), c.model_bytes))
 
     progress("Proposing subsets", 0, 1)
-    with fitting(config.cores), ThreadPoolExecutor(config.cores) as pool:
-        subsets = propose(config, training, folds, pool)
     reference = Contender(ALL_COLUMNS, np.ones(len(candidates), bool), first)
+    with ThreadPoolExecutor(config.cores) as pool:
+        subsets = judge.finish_during(reference, partial(propose, config, training, folds, pool))
     tried = [reference, *(Contender(name, s, first) for name, s in subsets.items() if not s.all())]
     judge.race(tried, is_eligible, reference, partial(progress, "Judging subsets"))
     best = best_of(tried)

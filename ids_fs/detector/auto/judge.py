@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 from scipy import sparse
@@ -33,6 +34,7 @@ HOPELESS = 0.01
 JUDGED_POWER = 0.5
 """Probabilities are reweighted to this power of the class weights, so that all compare alike."""
 _GROUPS, _REPLICATES = 50, 200
+_Result = TypeVar("_Result")
 
 
 @dataclass(eq=False)
@@ -106,6 +108,18 @@ class Judge:
                 )
             ]
         report(total, total)
+
+    def finish_during(self, contender: Contender, work: Callable[[], _Result]) -> _Result:
+        """Score a contender on all folds with a core that the other work leaves idle."""
+
+        def finish() -> None:
+            while not self.is_finished(contender):
+                self._score_next_fold(contender)
+
+        tasks: list[Callable[[], Any]] = [work, finish]
+        with side_by_side():
+            result: _Result = map_threads(lambda task: task(), tasks, self._at_once)[0]
+        return result
 
     def is_finished(self, contender: Contender) -> bool:
         return len(contender.expected) == len(self._folds)
