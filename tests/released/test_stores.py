@@ -127,7 +127,11 @@ def test_runs_are_compared_and_none_is_left_out(made):
 def test_a_runs_config_makes_the_run_again(made, name, tmp_path):
     run = made["runs"][name]
     config = MlflowClient().download_artifacts(run["run_id"], "config.yaml", tmp_path)
-    again = ids_fs.run(config=config, jobs=1, log_model=False, false_alarm_weight=0)
+    upgrade_steps = {"false_alarm_weight": 0}
+    if name == "booster":
+        earlier = "learning_rate=0.06,max_delta_step=0,feature_fraction_bynode=1.0"
+        upgrade_steps["classifier_params"] = f"n_estimators=10,{earlier}"
+    again = ids_fs.run(config=config, jobs=1, log_model=False, **upgrade_steps)
     assert again.features == run["features"]
     assert again.metrics["macro_f1"] == run["metrics"]["macro_f1"]
 
