@@ -1,5 +1,7 @@
 """A filter that ranks features by their mutual information with the class."""
 
+import warnings
+
 import numpy as np
 from joblib import Parallel, delayed
 from sklearn.feature_selection import mutual_info_classif
@@ -80,10 +82,13 @@ class MutualInfoSelector(RankingSelector):
         self._check_counts(max_rows=2)
         sample = problem.subsampled(self.max_rows)
         X, owners, coded = sample.candidates.collapse(sample.X)
-        scores = Parallel(sample.n_threads, prefer="threads")(
-            delayed(_information)(column, sample.y, is_coded, sample.seed())
-            for column, is_coded in zip(X.T, coded, strict=True)
-        )
+        # Each call resets the process's warning filters for a moment. On threads, that can leave
+        # them empty, and scikit-learn then warns of it once for each further column.
+        with warnings.catch_warnings(record=True):
+            scores = Parallel(sample.n_threads, prefer="threads")(
+                delayed(_information)(column, sample.y, is_coded, sample.seed())
+                for column, is_coded in zip(X.T, coded, strict=True)
+            )
         return sample.candidates.highest(np.array(scores), owners)
 
 

@@ -1,11 +1,12 @@
 import tracemalloc
+import warnings
 
 import numpy as np
 import pytest
 
 from ids_fs import BatSelector, GreyWolfSelector, NSGA2Selector
 from ids_fs.search.costs import Budget
-from ids_fs.selectors import shortlist
+from ids_fs.selectors import mutual_info, shortlist
 
 SHORT = {"population": 12, "generations": 3, "n_jobs": 1, "random_state": 0}
 
@@ -61,6 +62,20 @@ def test_the_shortlist_respects_costs():
     priced = NSGA2Selector(**SHORT, budget=Budget(tiers, costs), cost_objective=True).fit(X, y)
     assert len(free & set(priced.shortlist_)) >= shortlist.CHEAPEST
     assert 0 in set(priced.pareto_front_["acquisition_cost"])
+
+
+def test_filters_that_mutual_informations_threads_lose_are_put_back(monkeypatch):
+    def lose_the_filters(*_, **__):
+        warnings.resetwarnings()
+        warnings.warn("no filters", stacklevel=1)
+        return [0.0]
+
+    monkeypatch.setattr(mutual_info, "mutual_info_classif", lose_the_filters)
+    with warnings.catch_warnings(record=True) as shown:
+        warnings.simplefilter("always")
+        before = list(warnings.filters)
+        mutual_info.MutualInfoSelector(n_jobs=2).fit(*planted(5)[:2])
+        assert (warnings.filters, shown) == (before, [])
 
 
 @pytest.mark.parametrize("swarm", [GreyWolfSelector, BatSelector])
