@@ -35,6 +35,8 @@ html_theme = "furo"
 html_title = f"ids_fs {VERSION}"
 html_show_copyright = False
 html_copy_source = False
+html_static_path = ["static"]
+html_css_files = ["manual.css"]
 templates_path = ["templates"]
 html_additional_pages = {"index": "redirect.html"}
 
