@@ -1,5 +1,7 @@
 """Stages of the work, without tracking and reports, once the libraries are loaded."""
 
+from statistics import median
+
 import harness
 import pandas as pd
 import plain
@@ -84,7 +86,7 @@ def logged_model():
 
 
 def single_flows(classifier):
-    """A call of the stored detector for each of 1,000 flows, so seconds read as ms a flow."""
+    """1,000 times the median call of the stored detector, so its seconds read as ms a flow."""
     import mlflow.pyfunc
 
     import ids_fs
@@ -92,15 +94,13 @@ def single_flows(classifier):
     run_id = ids_fs.run("mi", classifier=classifier, **data_options()).run_id
     model = mlflow.pyfunc.load_model(f"runs:/{run_id}/model")
     sample = pd.read_csv("flows.csv").sample(2000, random_state=0)
-    flows = [sample.iloc[[row]] for row in range(len(sample))]
 
-    def seconds(predict):
-        for flow in flows[:1000]:
-            predict(flow)
-        return sum(stopwatch(predict, flow) for flow in flows[1000:])
+    def seconds(predict, rows):
+        return 1000 * median(stopwatch(predict, sample.iloc[[row]]) for row in rows)
 
-    own = seconds(model.get_raw_model().predict)
-    return own, f"Through MLflow's wrapper: {seconds(model.predict):.2f} s. "
+    # No flow comes twice, since the detector remembers the words that it has seen.
+    own = seconds(model.get_raw_model().predict, range(1000))
+    return own, f"Through MLflow's wrapper: {seconds(model.predict, range(1000, 2000)):.2f} s. "
 
 
 def bare_classifier():

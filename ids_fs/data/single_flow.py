@@ -42,26 +42,35 @@ class SingleFlowEncoder:
         row = flow.iloc[0].tolist()
         cells = [row[place] for place in places]
         features: list[float] = []
-        for rule, cell in zip(self._encoder.rules_, cells, strict=True):
+        for rule, cell, place in zip(self._encoder.rules_, cells, places, strict=True):
             is_number = rule.column in self._takes_numbers and type(cell) in _NUMBERS
             if is_number and abs(cell) < LARGEST and abs(cell - rule.offset) < LARGEST:
                 features.append(cell - rule.offset)
             elif known := self._remembered.get(_key(rule, cell)):
                 features += known
+            elif rule.kind == "presence" and type(cell) is str:
+                # Free text is new in most flows, so only its own column is read.
+                form = self._encoder.schema_.columns[rule.column]
+                present = float(form.present(flow.iloc[:, place])[0])
+                self._remember(_key(rule, cell), [present])
+                features.append(present)
             else:
                 return self._learn(flow, cells)
         return np.array([features], np.float32)
 
     def _learn(self, flow: pd.DataFrame, cells: list[Any]) -> NDArray[np.float32]:
         features: NDArray[np.float32] = self._encoder.transform(flow)
-        if len(self._remembered) > _MOST_REMEMBERED:
-            self._remembered.clear()
         values, start = features[0].tolist(), 0
         for rule, cell in zip(self._encoder.rules_, cells, strict=True):
             if key := _key(rule, cell):
-                self._remembered[key] = values[start : start + len(rule.names)]
+                self._remember(key, values[start : start + len(rule.names)])
             start += len(rule.names)
         return features
+
+    def _remember(self, key: Hashable, features: list[float]) -> None:
+        if len(self._remembered) > _MOST_REMEMBERED:
+            self._remembered.clear()
+        self._remembered[key] = features
 
 
 def _find_places(encoder: FlowEncoder, names: tuple[str, ...]) -> list[int] | None:

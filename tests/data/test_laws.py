@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ids_fs.data.demo import make_demo
 from ids_fs.data.encoding import FlowEncoder
 from ids_fs.data.loading import load_dataset
 from ids_fs.data.reading import files, pieces
@@ -334,6 +335,18 @@ def test_the_quick_way_for_one_flow_answers_and_refuses_as_the_encoder_does(seed
             assert outcome(quick, flow) == expected, flow.dtypes
             kinds.add(type(expected))
     assert kinds == {list, str}
+
+
+def test_the_quick_way_for_one_flow_reads_new_free_text_as_the_encoder_does():
+    encoder = FlowEncoder().fit(make_demo(rows=2000))
+    encoder = encoder.restrict(np.isin(encoder.columns_, ["dns_query", "duration"]))
+    assert [rule.kind for rule in encoder.rules_] == ["numeric", "presence"]
+    quick = SingleFlowEncoder(encoder)
+    for text in [*(cell for cell in ODD_CELLS if isinstance(cell, str)), "0", " ", "new.example"]:
+        for dtype in (None, object, "category"):
+            flow = pd.DataFrame({"dns_query": pd.Series([text], dtype=dtype), "duration": [1.5]})
+            assert outcome(SingleFlowEncoder(encoder), flow) == outcome(encoder, flow)
+            assert outcome(quick, flow) == outcome(encoder, flow)
 
 
 def test_one_flow_may_be_blank_in_a_categorical_column_of_whole_numbers():
