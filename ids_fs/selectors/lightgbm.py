@@ -79,10 +79,7 @@ class LightGBMSelector(RankingSelector):
     def _score(self, problem: Problem) -> Floats:
         self._check_counts(n_estimators=1, max_rows=2)
         sample = problem.subsampled(self.max_rows)
-        loss = _ExactLoss(sample.y)
-        settings = {
-            "objective": loss,
-            "num_class": loss.n_outputs,
+        settings: dict[str, object] = {
             "learning_rate": 0.05,
             "num_leaves": 31,
             "reg_lambda": 1,  # Without it, the leaves of a rare class diverge.
@@ -91,7 +88,11 @@ class LightGBMSelector(RankingSelector):
             "seed": sample.seed(),
             "verbose": -1,
         }
-        rows = lightgbm.Dataset(sample.X, sample.y)
+        rows = lightgbm.Dataset(sample.X, sample.y, params=settings).construct()
+        if not any(map(rows.feature_num_bin, range(rows.num_feature()))):
+            return np.zeros(len(sample.candidates))  # No feature can be split, and LightGBM fails.
+        loss = _ExactLoss(sample.y)
+        settings |= {"objective": loss, "num_class": loss.n_outputs}
         booster = lightgbm.train(settings, rows, self.n_estimators, keep_training_booster=True)
         return sample.candidates.total(booster.feature_importance("split"))
 

@@ -29,6 +29,11 @@ def test_the_split_counts_are_those_of_the_librarys_own_loss(n_classes):
     assert np.abs(ours - counts).sum() <= 0.02 * counts.sum()
 
 
+@pytest.mark.parametrize("X", [np.ones((90, 3)), np.arange(27.0).reshape(9, 3)])
+def test_constant_columns_and_too_few_rows_give_no_splits(X):
+    assert LightGBMSelector(2, n_jobs=1).fit(X, np.arange(len(X)) % 3).scores_.tolist() == [0] * 3
+
+
 def test_the_split_counts_do_not_depend_on_the_threads():
     X, y = skewed(3, 6000)
     one, two = (LightGBMSelector(n_estimators=15, n_jobs=n).fit(X, y).scores_ for n in (1, 2))
