@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -25,7 +26,7 @@ class Score:
     worst_then_next: float
     """Worst-class recall, with ties broken by the next-lowest recalls."""
 
-    @property
+    @cached_property
     def size(self) -> int:
         return int(np.count_nonzero(self.subset))
 

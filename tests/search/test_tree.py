@@ -6,7 +6,9 @@ from sklearn.metrics import confusion_matrix
 from sklearn.tree import DecisionTreeClassifier
 
 from ids_fs.copies import distinct_rows
+from ids_fs.errors import InputError
 from ids_fs.search.kernel import table
+from ids_fs.search.kernel.entries import MOST_COPIES
 from ids_fs.search.kernel.tree import FoldKernel
 
 
@@ -112,8 +114,8 @@ def test_the_memo_changes_no_result(seed):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_bounds_never_hide_the_best_cut_of_a_large_node(seed):
-    """Weak signals and rare classes make the bounds tight; zeros make long stretches."""
+def test_estimates_never_hide_the_best_cut_of_a_large_node(seed):
+    """Weak signals and rare classes make many cuts close; zeros make long stretches."""
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(6000, 12)).astype(np.float32)
     X[:, :4] *= rng.random((6000, 4)) < 0.6
@@ -125,6 +127,40 @@ def test_bounds_never_hide_the_best_cut_of_a_large_node(seed):
     np.testing.assert_array_equal(
         kernel(X, y, *fold, weights, 3).confusion(np.arange(12)), expected
     )
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("n_classes", [2, 10, 40])
+def test_continuous_features_give_the_very_tree_that_dense_ones_give(seed, n_classes, monkeypatch):
+    """Dense features are always scanned exactly, so this covers ties and round-off too."""
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(1500, 4)).round(2).astype(np.float32)
+    X = np.column_stack([X, -X[:, 0], X[:, 1].round(1)])
+    y = (3 * X[:, 0] + X[:, 1] + rng.normal(size=1500)).astype(int) % n_classes
+    fold = rng.geometric(0.003, 9000) % 1000, np.arange(1000, 1500)
+    weights = np.exp(rng.uniform(-2, 5, n_classes)) if seed % 2 else np.ones(n_classes)
+    found = []
+    for most_cells in (0, 1500):
+        monkeypatch.setattr(table, "PAGE_CELLS", most_cells)
+        found.append(kernel(X, y, *fold, weights, None).confusion(np.arange(6)))
+    np.testing.assert_array_equal(*found)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_rows_with_more_copies_than_an_entry_holds_count_in_full(seed):
+    rng = np.random.default_rng(seed)
+    X, y = awkward_table(rng, 300)
+    copies = rng.choice([1, MOST_COPIES, MOST_COPIES + 1, 2 * MOST_COPIES, 500], len(y))
+    rows, weights = np.arange(len(y)).repeat(copies), rng.uniform(0.2, 9, 6)
+    expected, _ = reference(X, y, rows, rows, weights, 3)
+    found = kernel(X, y, rows, rows, weights, 3).confusion(np.arange(7))
+    np.testing.assert_array_equal(found, expected)
+
+
+def test_more_distinct_rows_than_entries_can_number_are_refused(monkeypatch):
+    monkeypatch.setattr(table, "MOST_ROWS", 2)
+    with pytest.raises(InputError, match="row limit"):
+        table.prepare(np.eye(3, dtype=np.float32), np.arange(3), np.arange(3))
 
 
 def test_the_levels_of_a_column_give_the_same_tree_together_or_apart():

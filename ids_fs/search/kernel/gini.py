@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ids_fs.arrays import Floats, Ints
-from ids_fs.search.kernel.compiled import compiled
+from ids_fs.search.kernel.compiled import inlined
+from ids_fs.search.kernel.entries import copies_of, row_of, value_of
 
 CONSTANT = -1.0
 """The gain of a feature that has one value at a node."""
@@ -33,7 +34,7 @@ def new_scan(length: int, weights: Floats) -> Scan:
     )
 
 
-@compiled
+@inlined
 def enter_node(scan: Scan, totals: Ints) -> None:
     weight = squares = 0.0
     for label in range(len(totals)):
@@ -43,7 +44,22 @@ def enter_node(scan: Scan, totals: Ints) -> None:
     scan.node[0], scan.node[1] = weight, squares
 
 
-@compiled
+@inlined
+def merge(entries: Ints, labels: Ints, scan: Scan) -> int:
+    """Join a continuous feature's entries into cells, unbranched, and give the scan's length."""
+    last = before = np.uint64(2**64 - 1)
+    count, half = np.uint64(0), np.uint64(32)
+    for entry in entries:
+        label = labels[row_of(entry)]
+        cell = np.uint64(label) << half | entry >> half
+        last += np.uint64(cell != before)
+        count = count * np.uint64(cell == before) + np.uint64(copies_of(entry))
+        scan.values[last], scan.labels[last], scan.counts[last] = value_of(entry), label, count
+        before = cell
+    return np.int64(last).item() + 1
+
+
+@inlined
 def best_cut(scan: Scan, length: int) -> tuple[float, float]:
     """Maximise, over both sides, the sum of squared class weights divided by the side's weight."""
     values, following = scan.values, scan.values[1:]
@@ -68,4 +84,9 @@ def best_cut(scan: Scan, length: int) -> tuple[float, float]:
         gain *= values[i] != following[i]
         best += (i - best) * (gain > best_gain)
         best_gain = max(best_gain, gain)
-    return best_gain, np.float64(values[best]) / 2 + np.float64(following[best]) / 2
+    return best_gain, midpoint(values[best], following[best])
+
+
+@inlined
+def midpoint(below: np.float32, above: np.float32) -> float:
+    return np.float64(below) / 2 + np.float64(above) / 2

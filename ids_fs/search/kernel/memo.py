@@ -9,28 +9,43 @@ from typing import NamedTuple
 import numpy as np
 
 from ids_fs.arrays import Floats, Ints
-from ids_fs.search.kernel.compiled import compiled
+from ids_fs.search.kernel.compiled import inlined
 
-GAIN, THRESHOLD, FEATURE = range(3)
+GAIN, THRESHOLD, FEATURE, MARGIN = range(4)
+"""A continuous feature's exact gain may be lower than its `GAIN`, by `MARGIN` at most."""
 UNKNOWN = -2.0
 """The gain of a cut that has not been searched for."""
 SMALL_NODE_ROWS = 32
 """Up to this size, searching again is quicker than waiting for memory."""
+_FACTORS = tuple(map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB)))
 
 
 class Memo(NamedTuple):
     nodes: Ints
-    """Slots x (key, rows)."""
+    """Slots x (key, entries)."""
     cuts: Floats
-    """Slots x (gain, threshold, feature) x units. The last slot is for small nodes."""
+    """Slots x (gain, threshold, feature, margin) x units. The last slot is for small nodes."""
 
 
 def new_memo(n_units: int, n_rows: int, most_bytes: int) -> Memo:
-    n_slots = 2 * max(1, min(most_bytes // (24 * n_units + 16) // 2, n_rows))
-    return Memo(np.zeros((n_slots, 2), np.uint64), np.empty((n_slots + 1, 3, n_units)))
+    n_slots = 2 * max(1, min(most_bytes // (32 * n_units + 16) // 2, n_rows))
+    return Memo(np.zeros((n_slots, 2), np.uint64), np.empty((n_slots + 1, 4, n_units)))
 
 
-@compiled
+@inlined
+def key_of(entries: Ints) -> np.uint64:
+    """The sum of the entries' hashes, so that a parent's key is the sum of its children's."""
+    key, half = np.uint64(0), np.uint64(32)
+    for i in range(len(entries)):
+        word = np.uint64(entries[i])
+        for factor in _FACTORS:
+            word *= factor
+            word ^= word >> half
+        key += word
+    return key
+
+
+@inlined
 def slot_of(memo: Memo, key: np.uint64, n_rows: int) -> int:
     """Where a node's cuts are kept. A new node replaces the smaller of the two in its place."""
     if n_rows <= SMALL_NODE_ROWS:

@@ -17,17 +17,20 @@ import pandas as pd
 
 from ids_fs.arrays import Floats, Ints
 from ids_fs.copies import distinct_rows
+from ids_fs.errors import InputError
+from ids_fs.search.kernel.entries import COPY_BITS, MOST_ROWS
 
 PAGE_CELLS = 64 * 64
-"""The cells that one word of `Tally.pages` covers. A feature with more is continuous."""
+"""The cells that one word can mark, with a bit for every 64. A feature with more is continuous."""
 SPARSE_ENTRIES_PER_ROW = 4
 """The sparsest features are tallied together, as long as that costs no more than four dense."""
+ORDERING_FEATURES = 48
 
 
 class ContinuousFeatures(NamedTuple):
     features: Ints
     entries: Ints
-    """Each feature's rows in order of value: the row's number, then the value's 32 bits."""
+    """Each feature's rows in order of value: as entries without their copies."""
 
 
 class DenseFeatures(NamedTuple):
@@ -59,8 +62,7 @@ class FeatureTable(NamedTuple):
     values: Floats
     """Features x distinct rows."""
     labels: Ints
-    row_keys: Ints
-    """Random numbers, whose sum names a set of rows."""
+    """In rising order."""
     units: Ints
     """The unit of each feature."""
     continuous: ContinuousFeatures
@@ -74,12 +76,16 @@ def prepare(X: Floats, y: Ints, owners: Ints, n_threads: int = 1) -> tuple[Featu
     `X` must be finite, and `owners` gives each feature's candidate.
     """
     positions, numbers = distinct_rows(X, y)
+    if len(positions) > MOST_ROWS:
+        raise InputError(f"A search takes {MOST_ROWS:,} distinct rows at most. Set a row limit.")
     # A value that most rows share is the median of any fair sample.
-    usual = np.quantile(X[positions[:: 1 + len(positions) // 1000]], 0.5, axis=0, method="lower")
+    sample = X[positions[:: 1 + len(positions) // 1000]]
+    usual = np.quantile(sample, 0.5, axis=0, method="lower")
     unusual = (usual != X).T.take(positions, axis=1)
     sparse = _sparsest(np.count_nonzero(unusual, axis=1), len(positions))
+    halves = _halves(X, sample, usual).take(positions, axis=1)
     # Where neighbours have as many sparse cells, the processor foresees the loop over them.
-    order = np.lexsort((unusual[sparse].sum(axis=0), y[positions]))
+    order = np.lexsort((*halves[::-1], unusual[sparse].sum(axis=0), y[positions]))
     positions, numbers = positions[order], np.argsort(order)[numbers]
     values, labels = np.asarray(X.T, np.float32).take(positions, 1), y[positions].astype(np.uint16)
     values += 0  # Turns -0.0 into 0.0.
@@ -97,13 +103,22 @@ def prepare(X: Floats, y: Ints, owners: Ints, n_threads: int = 1) -> tuple[Featu
     table = FeatureTable(
         values=values,
         labels=labels,
-        row_keys=np.random.default_rng(0).integers(2**64, size=len(labels), dtype=np.uint64),
         units=units,
         continuous=ContinuousFeatures(continuous, entries),
         dense=_dense(values, labels, dense),
         sparse=_sparse(values, labels, sparse, units[sparse], usual[sparse].astype(np.float32)),
     )
     return table, numbers
+
+
+def _halves(X: Floats, sample: Floats, medians: Floats) -> Ints:
+    """Bytes x rows that say, for the features that divide rows most evenly, which half a row is in.
+
+    In the order of these, the rows of a node lie close together in memory.
+    """
+    above = np.count_nonzero(sample > medians, axis=0)
+    features = np.argsort(-above, kind="stable")[:ORDERING_FEATURES]
+    return np.packbits(X.T[features] > medians[features, None], axis=0)
 
 
 def _sparsest(n_unusual: Ints, n_rows: int) -> Ints:
@@ -113,7 +128,9 @@ def _sparsest(n_unusual: Ints, n_rows: int) -> Ints:
 
 
 def _is_continuous(labels: Ints, values: Floats) -> bool:
-    return len(pd.unique(labels.astype(np.int64) << 32 | values.view(np.uint32))) > PAGE_CELLS
+    """The first rows often settle it."""
+    cells = labels.astype(np.int64) << 32 | values.view(np.uint32)
+    return any(len(pd.unique(part)) > PAGE_CELLS for part in (cells[: 2 * PAGE_CELLS], cells))
 
 
 def _sort_into(entries: Ints, values: Floats) -> None:
@@ -121,7 +138,7 @@ def _sort_into(entries: Ints, values: Floats) -> None:
     bits = values.view(np.int32).astype(np.int64)
     in_order = np.where(bits < 0, -(bits & 0x7FFFFFFF), bits)
     rows = np.sort(in_order << 32 | np.arange(len(values))) & 0xFFFFFFFF
-    entries[:] = rows << 32 | values.view(np.uint32)[rows]
+    entries[:] = bits[rows] << 32 | rows << COPY_BITS
 
 
 def _dense(values: Floats, labels: Ints, features: Ints) -> DenseFeatures:
