@@ -8,6 +8,7 @@ import os
 import sys
 from compileall import compile_dir
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -62,13 +63,19 @@ def in_new_process(function, options, folder, checkout=None):
         return pool.submit(measure, function, options, folder, checkout).result()
 
 
+@cache
+def our_side(function, folder, **options):
+    """Timed once, however many baselines it stands beside."""
+    return in_new_process(function, options, folder)
+
+
 def run_case(name, source, folder, released):
     if not (folder / "ready").exists():
         folder.mkdir(parents=True, exist_ok=True)
         in_new_process("inputs:prepare", {"name": source}, folder)
         (folder / "ready").touch()
     case = CASES[name]
-    ours = in_new_process(case.ours, case.options, folder)
+    ours = our_side(case.ours, folder, **case.options)
     plain = in_new_process(case.plain, case.options, folder, released if case.released else None)
     times = f"{ours.seconds:.2f} s against {plain.seconds:.2f} s"
     memory = f"{ours.megabytes} MB against {plain.megabytes} MB"

@@ -44,6 +44,8 @@ def _beside_release(side, inputs, **options):
 CASES = {
     "nsga2": _selector("nsga2", "lean", FLOWS),
     "gwo": _selector("gwo", "lean", FLOWS),
+    "nsga2-merged": _selector("nsga2", "merged", FLOWS),
+    "gwo-merged": _selector("gwo", "merged", FLOWS),
     "bat": _selector("bat", "lean", ORDINARY),
     "nsga2-wide": Case("wide:many_columns", "wide:few_columns", ("planted",), {}),
     "gwo-levels": Case("wide:on_levels", "wide:on_numbers", ("levels",), {}),

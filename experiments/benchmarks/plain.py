@@ -14,6 +14,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.metrics import classification_report, f1_score, recall_score
 from sklearn.model_selection import StratifiedKFold, cross_val_predict, train_test_split
 from sklearn.tree import DecisionTreeClassifier
+from sklearn.utils.class_weight import compute_sample_weight
 
 TRAIN_CV_ROWS = 200_000
 
@@ -101,7 +102,7 @@ class LeanScorer:
     """The lean baseline: scikit-learn's trees on pre-split float32 arrays, in a thread pool."""
 
     def __init__(self, X, y, folds, **tree):
-        self.folds = [(np.asfortranarray(X[a]), y[a], X[b], y[b]) for a, b in folds]
+        self.folds = [(self._training(X[a], y[a]), X[b], y[b]) for a, b in folds]
         self.tree, self.n_classes = tree, y.max() + 1
 
     def macro_f1(self, supports):
@@ -110,12 +111,43 @@ class LeanScorer:
             scores = list(pool.map(self._one, *zip(*tasks, strict=True)))
         return np.reshape(scores, (len(supports), -1)).mean(1)
 
+    def _training(self, X, y):
+        return np.asfortranarray(X), y
+
+    def _fit(self, tree, support, X, y):
+        return tree.fit(X[:, support], y)
+
     def _one(self, support, fold):
-        X_fit, y_fit, X_scored, y_scored = fold
-        tree = DecisionTreeClassifier(random_state=0, **self.tree).fit(X_fit[:, support], y_fit)
+        training, X_scored, y_scored = fold
+        tree = self._fit(DecisionTreeClassifier(random_state=0, **self.tree), support, *training)
         cells = y_scored * self.n_classes + tree.predict(X_scored[:, support])
         counts = np.bincount(cells, minlength=self.n_classes**2).reshape(self.n_classes, -1)
         return np.mean(2 * counts.diagonal() / np.maximum(1, counts.sum(0) + counts.sum(1)))
+
+
+class MergedScorer(LeanScorer):
+    """The harder baseline: rows that are equal in a subset become one row with their weight.
+
+    Each column is hashed once a fold, so that merging costs little beside the tree.
+    """
+
+    def __init__(self, X, y, folds, columns, class_weight=None, **tree):
+        self.owners, self.class_weight = pd.factorize(pd.Index(columns))[0], class_weight
+        super().__init__(X, y, folds, **tree)
+
+    def _training(self, X, y):
+        X, hashes = np.asfortranarray(X), np.zeros((self.owners.max() + 1, len(y)), np.uint64)
+        for feature, (owner, values) in enumerate(zip(self.owners, X.T, strict=True)):
+            hashes[owner] += pd.util.hash_array(values.view(np.uint32) + np.uint64(feature << 32))
+        return X, y, compute_sample_weight(self.class_weight, y), hashes
+
+    def _fit(self, tree, support, X, y, weights, hashes):
+        keys = sum((hashes[owner] for owner in set(self.owners[support])), y.astype(np.uint64))
+        numbers, distinct = pd.factorize(keys)
+        rows = np.empty(len(distinct), np.intp)
+        rows[numbers] = np.arange(len(y))
+        merged = X.T[support].take(rows, axis=1).T
+        return tree.fit(merged, y[rows], sample_weight=np.bincount(numbers, weights))
 
 
 def audit():

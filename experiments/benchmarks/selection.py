@@ -17,6 +17,7 @@ from ids_fs.search.sampling import subsample
 
 SHORTER = {
     ("nsga2", "dense"): {"generations": 2, "pick": "best_f1"},
+    ("gwo", "dense"): {"generations": 10},
     "lightgbm": {"selector_trees": 200},
 }
 """Both sides do less of these, which would take many minutes."""
@@ -46,14 +47,27 @@ def ours(name):
 
 
 def lean(name):
+    seconds, note = _rescore(name, merge=False)
+    Path(f"{name}.seconds").write_text(str(seconds))
+    return seconds, note
+
+
+def merged(name):
+    return _rescore(name, merge=True)
+
+
+def _rescore(name, merge):
     """Score the subsets that our search scored, in random order, for as long as is allowed."""
     selector, rows = _problem(name)
     found = json.loads(Path(f"{name}.json").read_text())
     order = np.random.default_rng(0).permutation(len(found["features"]))
     tree = {"max_depth": selector.max_depth, "class_weight": selector.class_weight}
     started = time.perf_counter()
-    scorer, scores = plain.LeanScorer(rows.X, rows.y, selector.cv, **tree), []
-    ready, batch = time.perf_counter(), CORES
+    if merge:
+        scorer = plain.MergedScorer(rows.X, rows.y, selector.cv, rows.encoder.columns_, **tree)
+    else:
+        scorer = plain.LeanScorer(rows.X, rows.y, selector.cv, **tree)
+    ready, batch, scores = time.perf_counter(), CORES, []
     while len(scores) < len(order):
         subsets = [found["features"][i] for i in order[len(scores) :][:batch]]
         scores += list(
@@ -65,7 +79,6 @@ def lean(name):
         if batch <= 0:
             break
     seconds = ready - started + (time.perf_counter() - ready) * len(order) / len(scores)
-    Path(f"{name}.seconds").write_text(str(seconds))
     gap = np.abs(np.array(found["macro_f1"])[order[: len(scores)]] - scores).mean()
     return (
         seconds,
