@@ -22,14 +22,17 @@ _FACTORS = tuple(map(np.uint64, (0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D04
 
 class Memo(NamedTuple):
     nodes: Ints
-    """Slots x (key, entries)."""
+    """Places x (key, entries, slot)."""
     cuts: Floats
-    """Slots x (gain, threshold, feature, margin) x units. The last slot is for small nodes."""
+    """Slots x (gain, threshold, feature, margin) x units. The first slot is for small nodes."""
+    n_taken: Ints
+    """Slots are taken in turn, so that a short search touches little memory."""
 
 
 def new_memo(n_units: int, n_rows: int, most_bytes: int) -> Memo:
-    n_slots = 2 * max(1, min(most_bytes // (32 * n_units + 16) // 2, n_rows))
-    return Memo(np.zeros((n_slots, 2), np.uint64), np.empty((n_slots + 1, 4, n_units)))
+    n_places = 2 * max(1, min(most_bytes // (32 * n_units + 24) // 2, n_rows))
+    nodes = np.zeros((n_places, 3), np.uint64)
+    return Memo(nodes, np.empty((n_places + 1, 4, n_units)), np.zeros(1, np.int64))
 
 
 @inlined
@@ -49,15 +52,19 @@ def key_of(entries: Ints) -> np.uint64:
 def slot_of(memo: Memo, key: np.uint64, n_rows: int) -> int:
     """Where a node's cuts are kept. A new node replaces the smaller of the two in its place."""
     if n_rows <= SMALL_NODE_ROWS:
-        memo.cuts[-1, GAIN].fill(UNKNOWN)
-        return len(memo.nodes)
+        memo.cuts[0, GAIN].fill(UNKNOWN)
+        return 0
     nodes, size = memo.nodes, np.uint64(n_rows)
-    slot = 2 * np.int64(key % np.uint64(len(nodes) // 2)).item()
-    for candidate in range(slot, slot + 2):
+    place = 2 * np.int64(key % np.uint64(len(nodes) // 2)).item()
+    for candidate in range(place, place + 2):
         if nodes[candidate, 0] == key and nodes[candidate, 1] == size:
-            return candidate
-    if nodes[slot + 1, 1] < nodes[slot, 1]:
-        slot += 1
-    nodes[slot, 0], nodes[slot, 1] = key, size
+            return np.int64(nodes[candidate, 2]).item()
+    if nodes[place + 1, 1] < nodes[place, 1]:
+        place += 1
+    if nodes[place, 1] == 0:
+        memo.n_taken[0] += 1
+        nodes[place, 2] = memo.n_taken[0]
+    nodes[place, 0], nodes[place, 1] = key, size
+    slot = np.int64(nodes[place, 2]).item()
     memo.cuts[slot, GAIN].fill(UNKNOWN)
     return slot
