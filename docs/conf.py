@@ -20,6 +20,8 @@ exclude_patterns = [".*", "build", "mlruns", "mlartifacts"]
 
 extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.autosummary", "numpydoc"]
 myst_heading_anchors = 4
+# A name under "See Also" must lead somewhere too.
+nitpicky = True
 # Quotes and dashes stay as typed, because they may be part of an option.
 smartquotes = False
 highlight_language = "text"
