@@ -12,11 +12,11 @@ from ids_fs.search.kernel.entries import MOST_COPIES
 from ids_fs.search.kernel.tree import FoldKernel
 
 
-@pytest.fixture(scope="module", autouse=True, params=[40, table.PAGE_CELLS])
+@pytest.fixture(scope="module", autouse=True, params=[40, table.MOST_DENSE_CELLS])
 def most_dense_cells(request):
     """With a low limit, small tables have continuous features too."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(table, "PAGE_CELLS", request.param)
+        patch.setattr(table, "MOST_DENSE_CELLS", request.param)
         yield
 
 
@@ -141,7 +141,7 @@ def test_continuous_features_give_the_very_tree_that_dense_ones_give(seed, n_cla
     weights = np.exp(rng.uniform(-2, 5, n_classes)) if seed % 2 else np.ones(n_classes)
     found = []
     for most_cells in (0, 1500):
-        monkeypatch.setattr(table, "PAGE_CELLS", most_cells)
+        monkeypatch.setattr(table, "MOST_DENSE_CELLS", most_cells)
         found.append(kernel(X, y, *fold, weights, None).confusion(np.arange(6)))
     np.testing.assert_array_equal(*found)
 

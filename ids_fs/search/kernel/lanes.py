@@ -42,9 +42,8 @@ def load(_: Any, array: Any, start: Any) -> Any:
 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         vector = context.get_value_type(signature.return_type)
-        return builder.load(
-            _address(context, builder, array, arguments[0], arguments[1], vector), align=1
-        )
+        address = _address(context, builder, array, arguments[0], arguments[1], vector)
+        return builder.load(address, align=1)
 
     return _LanesType(array.dtype)(array, types.int64), generate
 

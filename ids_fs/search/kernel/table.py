@@ -20,17 +20,18 @@ from ids_fs.copies import distinct_rows
 from ids_fs.errors import InputError
 from ids_fs.search.kernel.entries import COPY_BITS, MOST_ROWS
 
-PAGE_CELLS = 64 * 64
+MOST_DENSE_CELLS = 64 * 64
 """The cells that one word can mark, with a bit for every 64. A feature with more is continuous."""
 SPARSE_ENTRIES_PER_ROW = 4
 """The sparsest features are tallied together, as long as that costs no more than four dense."""
 ORDERING_FEATURES = 48
+"""How many features decide the order of the rows within a class."""
 
 
 class ContinuousFeatures(NamedTuple):
     features: Ints
     entries: Ints
-    """Each feature's rows in order of value: as entries without their copies."""
+    """Each feature's rows in order of value, as entries without their copies."""
 
 
 class DenseFeatures(NamedTuple):
@@ -130,7 +131,8 @@ def _sparsest(n_unusual: Ints, n_rows: int) -> Ints:
 def _is_continuous(labels: Ints, values: Floats) -> bool:
     """The first rows often settle it."""
     cells = labels.astype(np.int64) << 32 | values.view(np.uint32)
-    return any(len(pd.unique(part)) > PAGE_CELLS for part in (cells[: 2 * PAGE_CELLS], cells))
+    parts = cells[: 2 * MOST_DENSE_CELLS], cells
+    return any(len(pd.unique(part)) > MOST_DENSE_CELLS for part in parts)
 
 
 def _sort_into(entries: Ints, values: Floats) -> None:

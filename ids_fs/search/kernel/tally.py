@@ -9,13 +9,14 @@ from ids_fs.search.kernel import lanes
 from ids_fs.search.kernel.compiled import inlined
 from ids_fs.search.kernel.entries import are_scattered, copies_of, prefetch_rows, row_of
 from ids_fs.search.kernel.gini import Scan
-from ids_fs.search.kernel.table import PAGE_CELLS, DenseFeatures, SparseFeatures
+from ids_fs.search.kernel.table import MOST_DENSE_CELLS, DenseFeatures, SparseFeatures
 
 WORD_CELLS = 64
 """Cells are looked through by the word, with a bit for each."""
 BANKS = 4
 """Adding to one count again and again is slow, so a large node takes turns among several."""
 LARGE_NODE_ROWS = 64
+"""Below this size, neither banks nor prefetching repay their cost."""
 
 
 class Tally(NamedTuple):
@@ -29,7 +30,7 @@ class Tally(NamedTuple):
 
 
 def new_tally(n_sparse_cells: int, n_classes: int) -> Tally:
-    n_cells = max(n_sparse_cells + WORD_CELLS, BANKS * PAGE_CELLS)
+    n_cells = max(n_sparse_cells + WORD_CELLS, BANKS * MOST_DENSE_CELLS)
     return Tally(
         counts=np.zeros(n_cells, np.uint32),
         marks=np.zeros(n_cells // WORD_CELLS + WORD_CELLS, np.uint8),
@@ -42,16 +43,15 @@ def new_tally(n_sparse_cells: int, n_classes: int) -> Tally:
 def tally_dense(dense: DenseFeatures, line: int, entries: Ints, tally: Tally, scan: Scan) -> int:
     """Lay out a dense feature's cells in the scan, and give its length."""
     cell_of, first = dense.cells[line], dense.starts[line]
-    n_cells, words = dense.starts[line + 1] - first, np.uint64(0)
+    n_cells = dense.starts[line + 1] - first
+    words = np.uint64(0)  # A bit for each word of cells that may be in use.
     if len(entries) >= LARGE_NODE_ROWS:
         prefetch_rows(cell_of, entries)
     if len(entries) >= LARGE_NODE_ROWS + n_cells // BANKS:
         rest = len(entries) % BANKS
         _add_in_banks(cell_of, n_cells, entries[rest:], tally.counts)
-        entries, words = (
-            entries[:rest],
-            ~np.uint64(0) >> np.uint64(63 - (n_cells - 1) // WORD_CELLS),
-        )
+        entries = entries[:rest]
+        words = ~np.uint64(0) >> np.uint64(63 - (n_cells - 1) // WORD_CELLS)
     for entry in entries:
         cell = cell_of[row_of(entry)]
         tally.counts[cell] += copies_of(entry)
