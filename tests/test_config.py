@@ -1,6 +1,7 @@
 import pytest
 
 from ids_fs import InputError, RunConfig
+from ids_fs.config.base import read_yaml
 
 
 @pytest.mark.parametrize(
@@ -45,3 +46,12 @@ def test_only_options_that_can_change_a_score_change_the_digest():
 def test_overriding_the_selector_sheds_the_options_of_the_old_one():
     config = RunConfig.layered({"selector": "mi", "k": 4, "split-seed": 3}, {"selector": "all"})
     assert (config.selector, config.split_seed, config.ignored()) == ("all", 3, [])
+
+
+def test_a_repeated_key_in_a_users_yaml_is_refused_but_merges_are_not(tmp_path):
+    file = tmp_path / "costs.yaml"
+    file.write_text("tiers:\n  dns: {cost: 1}\n  dns: {cost: 2}\n")
+    with pytest.raises(InputError, match=r"'dns' twice \(line 3\)"):
+        read_yaml(file)
+    file.write_text("a: &a {x: 1}\nb: &b {y: 2}\nc: {<<: *a, <<: *b, x: 3}\n")
+    assert read_yaml(file)["c"] == {"x": 3, "y": 2}

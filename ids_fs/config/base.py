@@ -3,7 +3,7 @@
 import hashlib
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -38,12 +38,32 @@ def did_you_mean(word: str, choices: list[str]) -> str:
 def read_yaml(path: str | Path, loader: type[yaml.SafeLoader] = yaml.SafeLoader) -> dict[str, Any]:
     """Read a user's YAML file of `name: value` lines."""
     try:
-        content = yaml.load(Path(path).expanduser().read_bytes(), loader)
+        text = Path(path).expanduser().read_bytes()
+        content = yaml.load(text, loader)
     except (OSError, yaml.YAMLError) as error:
         raise InputError(f"Cannot read {path}: {error}") from None
     if not isinstance(content, dict):
         raise InputError(f"{path} must hold `name: value` lines.")
+    for name, line in _repeated_keys(yaml.compose(text), set()):
+        raise InputError(f"{path} has {name!r} twice (line {line}). Rename or remove one.")
     return {str(name): value for name, value in content.items()}
+
+
+def _repeated_keys(node: yaml.Node | None, visited: set[yaml.Node]) -> Iterator[tuple[str, int]]:
+    """YAML keeps only the last of two equal keys, which would lose the first in silence."""
+    if not isinstance(node, yaml.CollectionNode) or node in visited:  # An alias repeats a node.
+        return
+    visited.add(node)
+    children = node.value
+    if isinstance(node, yaml.MappingNode):
+        children = [value for _, value in node.value]
+        names = set()
+        for key, _ in node.value:
+            if key.value in names and key.value != "<<":  # Every merge takes effect.
+                yield key.value, key.start_mark.line + 1
+            names.add(key.value)
+    for child in children:
+        yield from _repeated_keys(child, visited)
 
 
 def _split_names(value: object) -> object:

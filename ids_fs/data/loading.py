@@ -92,7 +92,7 @@ def load_labelled(
 
 
 @dataclass(frozen=True, eq=False)
-class _Rows:
+class _LoadedRows:
     """The training rows, followed by those of any test file."""
 
     columns: dict[str, Column]
@@ -107,7 +107,7 @@ def _dataset(data: TrainingData, name: str, labels: Labels, options: DataOptions
     _check_costs_apply(options, data.name, tier_costs)
     found = survey(data, name, labels, options)
     _check_numbers(found, table.name)
-    rows = _Rows(found.columns, labels, table.positions)
+    rows = _LoadedRows(found.columns, labels, table.positions)
     if data.test:
         cap = options.max_cost if isinstance(options, RunConfig) else None
         costly = [n for n in found.choice.kinds if cap is not None and tier_costs[tiers[n]] > cap]
@@ -168,11 +168,11 @@ def _dataset(data: TrainingData, name: str, labels: Labels, options: DataOptions
 def _with_test(
     data: TrainingData,
     name: str,
-    train: _Rows,
+    train: _LoadedRows,
     found: Survey,
     costly: Collection[str],
     options: DataOptions,
-) -> _Rows:
+) -> _LoadedRows:
     """`costly` columns can never be chosen, so the test file need not have them."""
     profile, notes, choice = data.profile, data.table.notes, found.choice
     test = conform(sources.read_test(data, found.schema.layouts, options), found.schema)
@@ -190,7 +190,7 @@ def _with_test(
     if copies := joining.count_shared(record, len(positions), first):
         notes.append(f"{copies:,} of the {len(test):,} test rows repeat a training record.")
     labels = labelling.join_labels(train.labels, labels, profile, options, notes)
-    return _Rows(columns, labels, positions, first)
+    return _LoadedRows(columns, labels, positions, first)
 
 
 def _check_numbers(found: Survey, where: str) -> None:

@@ -15,7 +15,7 @@ import yaml
 
 from ids_fs.errors import InputError
 from ids_fs.rendering.latex import to_latex
-from ids_fs.rendering.tables import Table, escape_markdown, to_csv, to_markdown
+from ids_fs.rendering.tables import ReportTable, escape_markdown, to_csv, to_markdown
 from ids_fs.tracking.redaction import redact
 
 _MACHINE_OPTIONS = ("jobs", "experiment")
@@ -62,7 +62,7 @@ def write_files(folder: Path, files: Mapping[str, Any]) -> None:
             draft.write_bytes(_encode(name, content))
 
 
-def write_table(folder: Path, name: str, table: Table) -> None:
+def write_table(folder: Path, name: str, table: ReportTable) -> None:
     """Write a table's exact numbers as CSV, and as it is read in Markdown and LaTeX."""
     markdown = to_markdown(table.shown) + (f"\n{escape_markdown(table.note)}\n" * bool(table.note))
     latex = to_latex(table.shown, table.note, grouped=table.grouped)

@@ -21,7 +21,7 @@ _MARKDOWN = re.compile(r"[\\`*_\[\]<>|$&~]")
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class ReportTable:
     shown: pd.DataFrame
     """As people read it."""
     exact: pd.DataFrame

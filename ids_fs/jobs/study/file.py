@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
-import yaml
 from pydantic import BeforeValidator, Field, ValidationError, model_validator
 
 from ids_fs.config.base import Names, Strict, did_you_mean, read_yaml, underscored
@@ -93,8 +92,6 @@ def errors_in(name: str, kind: str = "Step") -> Iterator[None]:
 def read_study(path: str | Path) -> Study:
     """Read a study file. One without comparisons compares all its steps."""
     content = {"name": Path(path).stem} | read_yaml(path)
-    for name, line in _repeated_keys(yaml.compose(Path(path).expanduser().read_bytes()), set()):
-        raise InputError(f"{path} has {name!r} twice (line {line}). Rename or remove one.")
     try:
         study = Study.model_validate(content)
     except ValidationError as error:
@@ -107,23 +104,6 @@ def read_study(path: str | Path) -> Study:
             raise InputError(f"{where} has the baseline {comparison.baseline!r}: add it to steps.")
     everything = PlannedComparison(title="All steps", steps=tuple(study.steps))
     return study.model_copy(update={"comparisons": study.comparisons or (everything,)})
-
-
-def _repeated_keys(node: yaml.Node | None, visited: set[yaml.Node]) -> Iterator[tuple[str, int]]:
-    """YAML keeps only the last of two equal keys, which would lose a step or a comparison."""
-    if not isinstance(node, yaml.CollectionNode) or node in visited:  # An alias repeats a node.
-        return
-    visited.add(node)
-    children = node.value
-    if isinstance(node, yaml.MappingNode):
-        children = [value for _, value in node.value]
-        names = set()
-        for key, _ in node.value:
-            if key.value in names:
-                yield key.value, key.start_mark.line + 1
-            names.add(key.value)
-    for child in children:
-        yield from _repeated_keys(child, visited)
 
 
 def _explain(problem: Mapping[str, Any]) -> str:

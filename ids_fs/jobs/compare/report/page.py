@@ -14,7 +14,7 @@ from ids_fs.jobs.compare.result import Comparison, Section, Summary
 from ids_fs.rendering.figures import pdf, png
 from ids_fs.rendering.files import write_files, write_table
 from ids_fs.rendering.page import render
-from ids_fs.rendering.tables import Table
+from ids_fs.rendering.tables import ReportTable
 from ids_fs.tracking import schema
 
 _CONTENTS = "comparison.json"
@@ -36,7 +36,7 @@ class View:
 
     verdict: list[str]
     cautions: list[str]
-    tables: dict[str, Table]
+    tables: dict[str, ReportTable]
     pictures: dict[str, bytes]
     """As PNG."""
     pdfs: dict[str, bytes]

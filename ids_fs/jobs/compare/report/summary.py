@@ -16,7 +16,7 @@ from ids_fs.jobs.compare.report.verdict import (
 )
 from ids_fs.jobs.compare.result import Summary
 from ids_fs.rendering.page import count, joined
-from ids_fs.rendering.tables import Table, cell
+from ids_fs.rendering.tables import ReportTable, cell
 from ids_fs.stats.ranks import datasets_needed
 from ids_fs.stats.significance import ALPHA
 
@@ -49,15 +49,15 @@ def cautions(summary: Summary) -> list[str]:
     return sentences
 
 
-def tables(summary: Summary, also: Sequence[str] = ()) -> dict[str, Table]:
+def tables(summary: Summary, also: Sequence[str] = ()) -> dict[str, ReportTable]:
     """By file name. The means also show the metrics in `also`."""
     over = f"Means over {', '.join(summary.sections)}. Each dataset weighs the same."
     found = {
-        "summary": Table(_means(summary, also), summary.means, over),
-        "summary_ranks": Table(
+        "summary": ReportTable(_means(summary, also), summary.means, over),
+        "summary_ranks": ReportTable(
             _ranks(summary), summary.tests, "Mean ranks over the datasets; 1 is best."
         ),
-        "summary_scores": Table(_scores(summary), summary.scores, grouped=True),
+        "summary_scores": ReportTable(_scores(summary), summary.scores, grouped=True),
     }
     return {name: table for name, table in found.items() if len(table.exact)}
 

@@ -8,7 +8,7 @@ from ids_fs.jobs.compare.metrics import COSTS, FALSE_ALARMS, HYPERVOLUME, metric
 from ids_fs.jobs.compare.report.verdict import TEST_NAMES, outcome_words, p_value, signed
 from ids_fs.jobs.compare.result import Section
 from ids_fs.rendering.page import joined
-from ids_fs.rendering.tables import Table, cell
+from ids_fs.rendering.tables import ReportTable, cell
 from ids_fs.stats.metrics import HEADLINE
 from ids_fs.stats.significance import ALPHA
 
@@ -146,21 +146,21 @@ def sizes(section: Section) -> pd.DataFrame:
     )
 
 
-def for_export(section: Section) -> dict[str, Table]:
+def for_export(section: Section) -> dict[str, ReportTable]:
     """Each table that has rows, by file name."""
     spread = section.wide("std").add_suffix("_std").dropna(axis=1, how="all")
     exact_costs = _by_method(section, section.wide().filter(list(COSTS)))
     corrected = section.tests.query("test == 'corrected_t'")
     note = SIGNIFICANT if significant(section) else ""
     tables = {
-        "methods": Table(methods(section), section.methods.join(spread, on="name"), note),
+        "methods": ReportTable(methods(section), section.methods.join(spread, on="name"), note),
         "tests": _tests_table(section, note),
-        "uncorrected": Table(uncorrected(section), corrected, grouped=True),
-        "rank_tests": Table(rank_tests(section), _wilcoxons(section), grouped=True),
-        "sizes": Table(sizes(section), section.sizes, grouped=True),
-        "friedman": Table(friedman(section), section.friedman),
-        "stability": Table(stability(section), section.stability),
-        "costs": Table(costs(section), exact_costs),
+        "uncorrected": ReportTable(uncorrected(section), corrected, grouped=True),
+        "rank_tests": ReportTable(rank_tests(section), _wilcoxons(section), grouped=True),
+        "sizes": ReportTable(sizes(section), section.sizes, grouped=True),
+        "friedman": ReportTable(friedman(section), section.friedman),
+        "stability": ReportTable(stability(section), section.stability),
+        "costs": ReportTable(costs(section), exact_costs),
     }
     chosen = section.frequency.sum().sort_values(ascending=False, kind="stable")
     for name, corner, shown in (
@@ -173,20 +173,20 @@ def for_export(section: Section) -> dict[str, Table]:
         ("frequency", "Feature", section.frequency[chosen[chosen > 0].index].map(cell, digits=2)),
     ):
         if len(shown):
-            tables[name] = Table(
+            tables[name] = ReportTable(
                 _upright(section, shown, corner), _by_method(section, getattr(section, name))
             )
     return {name: table for name, table in tables.items() if len(table.shown)}
 
 
-def _tests_table(section: Section, note: str) -> Table:
+def _tests_table(section: Section, note: str) -> ReportTable:
     """If all rows have the same test, the note names it."""
     shown = tests(section)
     if shown["Test"].nunique() == 1:
         note = f"{note} Test: {shown['Test'].iloc[0]}.".lstrip()
         shown = shown.drop(columns="Test")
     baseline = f"The baseline is {section.label(section.group.baseline)}."
-    return Table(shown, section.tests, f"{note} {baseline}".lstrip(), grouped=True)
+    return ReportTable(shown, section.tests, f"{note} {baseline}".lstrip(), grouped=True)
 
 
 def _wilcoxons(section: Section) -> pd.DataFrame:

@@ -8,7 +8,7 @@ import pandas as pd
 from ids_fs.jobs.compare.metrics import metric_name, metric_text
 from ids_fs.jobs.compare.report.tables import SIGNIFICANT
 from ids_fs.jobs.study.metrics import AGAINST_BASELINE, STABILITY, base_of
-from ids_fs.rendering.tables import Table, cell
+from ids_fs.rendering.tables import ReportTable, cell
 
 IN_BRACKETS = "In brackets: the published figure, and ours minus it."
 _HEADINGS = {"change": "{}, change", "p": "{}, p", "p_adjusted": "{}, Holm p"}
@@ -65,9 +65,9 @@ def flat(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(cells, columns=[corner, *heads])
 
 
-def for_export(table: pd.DataFrame) -> Table:
+def for_export(table: pd.DataFrame) -> ReportTable:
     brackets = IN_BRACKETS if table["published"].notna().any() else ""
-    return Table(
+    return ReportTable(
         flat(table), table, " ".join(filter(None, [star_note(table), brackets, data_note(table)]))
     )
 
