@@ -39,8 +39,7 @@ class SingleFlowEncoder:
         places = self._places(tuple(map(str, flow.columns.tolist())))
         if places is None:
             return self._encoder.transform(flow)
-        row = flow.iloc[0].tolist()
-        cells = [row[place] for place in places]
+        cells = [_cell(flow, place) for place in places]
         features: list[float] = []
         for rule, cell, place in zip(self._encoder.rules_, cells, places, strict=True):
             is_number = rule.column in self._takes_numbers and type(cell) in _NUMBERS
@@ -80,6 +79,12 @@ def _find_places(encoder: FlowEncoder, names: tuple[str, ...]) -> list[int] | No
     if len(places) < len(names) or len(found) < len(encoder.rules_):
         return None
     return [places[found[rule.column]] for rule in encoder.rules_]
+
+
+def _cell(flow: Any, place: int) -> Any:
+    # Each public way to a row or a cell takes pandas about as long as the classifier needs.
+    column = flow._get_column_array(place)
+    return column.item() if isinstance(column, np.ndarray) else column[0]
 
 
 def _key(rule: Rule, cell: object) -> Hashable:
