@@ -16,6 +16,7 @@ dependencies:
       - jinja2>=3.1.2
       - joblib>=1.5,<2
       - lightgbm>=4.7
+      - llvmlite>=0.45
       - matplotlib>=3.10
       - mlflow>=3.19,<4
       - moocore>=0.3

@@ -13,7 +13,7 @@ from scipy.linalg import hadamard
 
 from ids_fs.arrays import Floats, Ints, Mask
 from ids_fs.copies import distinct_rows
-from ids_fs.search.kernel.switches import count_switches
+from ids_fs.detector.decision.switches import count_switches
 from ids_fs.search.sampling import subsample
 from ids_fs.stats.metrics import Counts, false_alarm_rate, macro_f1, recalls, worst_class_recall
 
