@@ -14,10 +14,10 @@ import numpy as np
 from ids_fs.data.flows import conform
 from ids_fs.data.reading.names import name_key
 from ids_fs.data.reading.parsing.delimited import is_broken
-from ids_fs.data.reading.parsing.layout import LINE, NUMBER_CELL, Layout, split_cells
+from ids_fs.data.reading.parsing.layout import LINE, NUMBER_CELL, Layout, is_word, split_cells
 from ids_fs.data.reading.parsing.parse import ZEEK_HEADER, as_utf8, parse
 from ids_fs.data.reading.table import Table
-from ids_fs.data.reading.tabulation import as_table
+from ids_fs.data.reading.tabulation import TOTAL, as_table
 from ids_fs.data.schema.schema import Schema
 from ids_fs.data.schema.vocabulary import vocabularies
 from ids_fs.errors import InputError
@@ -94,7 +94,7 @@ class LineSorter:
             yield group
 
     def _flow(self, line: bytes, is_json: bool) -> bytes | None:
-        """A flow's line in UTF-8; None for a header or a comment. A bad line raises."""
+        """A flow's line in UTF-8; None for a header, a comment or totals. A bad line raises."""
         if b"\0" in line:
             raise InputError("It is too long, or not text. Unpack a compressed file first.")
         line = line if line.isascii() else as_utf8(NAME, line)
@@ -109,7 +109,10 @@ class LineSorter:
             self._layout = self._layout_without_header(line)
         width = _width(line, self._layout)
         if width == self._layout.width:
-            return line
+            if not _holds_totals(line, self._layout):
+                return line
+            self._on_bad_line(line, "It is a row of totals.")  # As in a file, it gets no number.
+            return None
         if is_broken(line.decode(), self._layout):
             raise InputError(f"It has {width} cell(s), and the header has {self._layout.width}.")
         return None
@@ -174,6 +177,16 @@ def _width(line: bytes, layout: Layout) -> int:
             return len(split_cells(line.decode(), layout.delimiter))
     spaces = line.count(b"   ") if layout.spaced else 0
     return line.count(layout.delimiter.encode()) + spaces + 1
+
+
+def _holds_totals(line: bytes, layout: Layout) -> bool:
+    """Judged by the line alone. A flow whose first cell happens to be `total` has other words."""
+    first = line.partition(layout.delimiter.encode())[0]
+    if not TOTAL.fullmatch(first.decode().strip('"')):
+        return False
+    with suppress(csv.Error):
+        return not any(map(is_word, split_cells(line.decode(), layout.delimiter)[1:]))
+    return False
 
 
 def _keys(record: dict[str, Any], prefix: str = "") -> Iterator[str]:

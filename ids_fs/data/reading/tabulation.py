@@ -21,7 +21,8 @@ _MOST_BROKEN = 0.05
 """The share of a file's rows that may be left out as broken."""
 _FEW_BROKEN = 3
 """This many may be left out of any file. More of one width, one after the other, are no damage."""
-_TOTAL = re.compile(r" *(grand )?(totals?|sum):? *", re.IGNORECASE)
+TOTAL = re.compile(r" *(grand )?(totals?|sum):? *", re.IGNORECASE)
+"""The first cell of a spreadsheet's row of totals."""
 
 
 def as_table(
@@ -67,7 +68,8 @@ def as_table(
         parsed, table, allowed=0 if every_row else max(_FEW_BROKEN, _MOST_BROKEN * len(rows))
     )
     table.leave_out(repeats, "that repeat the header")
-    if parsed.separator and _ends_in_total(table):
+    # A stream has no origin, and no last row: what ends a piece of it is chance.
+    if origin and parsed.separator and _ends_in_total(table):
         table.leave_out(np.arange(len(table)) == len(table) - 1, "of totals")
         table.flows -= 1
     if header == numbered_columns(len(header)) and not given:
@@ -83,7 +85,7 @@ def _ends_in_total(table: Table) -> bool:
         return False
     first = next(iter(table.columns.values()))
     last = str(first[-1].as_py())
-    return bool(_TOTAL.fullmatch(last)) and cells.matches(first, f"^{last}$").sum() == 1
+    return bool(TOTAL.fullmatch(last)) and cells.matches(first, f"^{last}$").sum() == 1
 
 
 def _last_word_is_cut(table: Table) -> bool:

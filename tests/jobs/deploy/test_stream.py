@@ -126,6 +126,18 @@ def test_bad_lines_are_counted_and_keep_their_rows(model, write, junk, tmp_path)
     assert_answers(found, model.expected.drop([7, 8, 200]))
 
 
+@pytest.mark.parametrize("read_bytes", [7, 2**16])
+def test_totals_are_skipped_and_a_flow_called_total_is_not(model, read_bytes, monkeypatch):
+    monkeypatch.setattr(arrivals, "_READ_BYTES", read_bytes)
+    flows = model.flows[:6].copy()
+    flows.insert(0, "user", [*"abcde", "total"])
+    totals = "Total,17" + "," * (flows.shape[1] - 2) + "\n"
+    for text in (as_csv(flows), as_csv(flows[:3]) + totals + as_csv(flows[3:]) + totals):
+        result = piped(model, text)
+        assert_answers(table(result), model.expected[:6])
+        assert result.stderr.count("row of totals") == text.count("Total")
+
+
 def test_a_stray_cell_counts_as_missing_in_whatever_piece(model, tmp_path, monkeypatch):
     flows = model.flows.astype({"orig_pkts": object})
     flows.loc[250:, "orig_pkts"] = "many"

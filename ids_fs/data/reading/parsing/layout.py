@@ -106,17 +106,17 @@ def _names_numbers(cells: list[str], row: list[str]) -> bool:
     """Whether words stand over half of a row's numbers, though some names are numbers too."""
     pairs = zip(cells, row, strict=False)
     over = [cell for cell, below in pairs if cell and _NUMBER.fullmatch(below)]
-    return 2 * sum(map(_is_word, over)) >= len(over) > 0
+    return 2 * sum(map(is_word, over)) >= len(over) > 0
 
 
-def _is_word(cell: str) -> bool:
+def is_word(cell: str) -> bool:
     return not _NUMBER.fullmatch(cell) and cell.casefold() not in BLANKS
 
 
 def _is_heading(cells: list[str], later: list[list[str]]) -> bool:
     """Whether a line is a title or a header, and not a row like the later ones."""
     pairs = (pair for row in later for pair in zip(cells, row, strict=False))
-    recurring = {cell for cell, below in pairs if cell == below and _is_word(cell)}
+    recurring = {cell for cell, below in pairs if cell == below and is_word(cell)}
     labels = {cell for cell in cells if cell.casefold() in ("label", "class", "target")}
     if recurring:
         # A column may also hold its own name as a value, as `service` does.
@@ -153,14 +153,14 @@ def _filled(cells: list[str]) -> int:
 def _are_units(cells: list[str]) -> bool:
     """Whether a line gives the columns' units or types, such as `B`, `(ms)` or `float`."""
     units = sum(bool(_UNIT.fullmatch(cell.casefold())) for cell in cells)
-    return 2 * units > sum(map(_is_word, cells))
+    return 2 * units > sum(map(is_word, cells))
 
 
 def _likeliest_header(
     name: str, above: list[tuple[_Line, list[str]]], width: int
 ) -> tuple[_Line, list[str]]:
     def merit(entry: tuple[_Line, list[str]]) -> tuple[bool, bool, int]:
-        names = set(filter(_is_word, entry[1]))
+        names = set(filter(is_word, entry[1]))
         labelled = any(map(has_label_name, names))
         # Of two lines that name a label, the one with more names need not be the header.
         full = labelled and 2 * len(names) > width
