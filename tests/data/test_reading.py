@@ -421,6 +421,13 @@ def test_a_json_array_is_refused_as_such(indent, flows, save):
         load_dataset(save(flows.to_json(orient="records", indent=indent), "flows.json"))
 
 
+@pytest.mark.parametrize("lines", [True, False])
+@pytest.mark.parametrize("above", ["# exported today\n", "```json\r\n", "// a\n\n// b, c\n"])
+def test_json_under_a_comment_is_refused_as_such(above, lines, flows, save):
+    with pytest.raises(InputError, match="JSON under a comment"):
+        load_dataset(save(above + flows.to_json(orient="records", lines=lines), "flows.json"))
+
+
 @pytest.mark.parametrize("piece_bytes", [500, 2**20])
 def test_a_json_key_of_two_types_is_refused_as_such(piece_bytes, save, monkeypatch):
     monkeypatch.setattr(json_lines, "_JSON_BYTES", piece_bytes)

@@ -20,6 +20,9 @@ from ids_fs.errors import InputError
 PARQUET = b"PAR1"
 ZEEK_HEADER = b"#fields\t"
 _MIXED_TYPES = re.compile(r"Column\(/(.*)\) changed from|Field (.*) has incompatible types")
+_JSON_UNDER_COMMENT = re.compile(
+    rb'\s*(?:(?:#|//|```)[^\n]*\n\s*){1,100}(?:\[\s*\{|\{\s*"[^\n]*\}\s*$)', re.MULTILINE
+)
 _ENCODINGS = ["utf_8", "cp1252", "utf_16"]
 
 
@@ -39,6 +42,11 @@ def parse(name: str, data: bytes, layout: Layout | None = None) -> Parsed:
         if layout is None and re.match(rb'\s*\[\s*\{\s*"', data):
             raise InputError(
                 f"{name} is a JSON array. Write one flow a line instead, as `jq -c '.[]'` does."
+            )
+        if layout is None and _JSON_UNDER_COMMENT.match(data):
+            raise InputError(
+                f"{name} is JSON under a comment or a code fence. Remove those lines, so that "
+                "each line is one flow."
             )
         return parse_text(name, data, layout)
 
