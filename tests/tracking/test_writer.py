@@ -78,6 +78,9 @@ def test_an_outbox_that_cannot_be_made_is_reported_before_any_work(store, tmp_pa
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "file"))
     with pytest.raises(InputError, match="XDG_STATE_HOME"):
         write(store)
+    monkeypatch.setattr("ids_fs.tracking.sending.outbox.WINDOWS", True)
+    with pytest.raises(InputError, match=r"right to write there\.$"):
+        write(store)
     assert not all_runs(store)
 
 

@@ -15,6 +15,7 @@ from platformdirs import user_state_path
 from pydantic import BaseModel, Field, ValidationError
 
 from ids_fs.errors import InputError
+from ids_fs.platforms import WINDOWS
 from ids_fs.tracking import schema
 
 
@@ -110,9 +111,10 @@ def new_entry() -> Iterator[Entry]:
     try:
         folder().mkdir(mode=0o700, parents=True, exist_ok=True)
     except OSError as error:
+        other = "" if WINDOWS else ", or set XDG_STATE_HOME to a folder that you can write to"
         raise InputError(
             f"Results are first written to {folder()}, which cannot be made ({error.strerror}). "
-            "Set XDG_STATE_HOME to a folder that you can write to."
+            f"Get the right to write there{other}."
         ) from None
     entry = Entry(folder() / uuid4().hex)
     with entry.locked():
