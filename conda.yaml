@@ -39,7 +39,7 @@ dependencies:
       - scipy>=1.16
       - skops>=0.16
       - sqlalchemy>=2.1
-      - threadpoolctl>=3.5
+      - threadpoolctl>=3.8
       # Later releases have no wheels for Intel Macs. MLflow needs cryptography.
       - cryptography<49; sys_platform == 'darwin' and platform_machine == 'x86_64'
       - numba<0.63; sys_platform == 'darwin' and platform_machine == 'x86_64'

@@ -24,6 +24,8 @@ _BYTES_A_CELL, _BYTES_A_ROW, _FOREST_BYTES_A_ROW = 16, 500, 4000
 _WITH_LIGHTGBM = (AUTO, "lightgbm", "rfe")
 _LIGHTGBM_SPEEDUP = 4
 """About the most that one fit of LightGBM gains from many threads."""
+_MOST_AT_ONCE = 16
+"""On however few rows, a search may fill its memo of some 200 MB."""
 _POLL_SECONDS = 0.1
 
 
@@ -76,7 +78,7 @@ def most_at_once(config: RunConfig, shape: tuple[int, ...]) -> int:
         return 1
     row_bytes = _FOREST_BYTES_A_ROW if is_forest(config) else _BYTES_A_ROW
     fit_bytes = shape[0] * (row_bytes + _BYTES_A_CELL * shape[1])
-    return max(1, min(config.cores, int(MEMORY / fit_bytes)))
+    return max(1, min(config.cores, _MOST_AT_ONCE, int(MEMORY / fit_bytes)))
 
 
 @contextmanager

@@ -36,6 +36,10 @@ def test_large_fits_run_one_at_a_time():
     assert shares(quick(jobs=4), 4, (int(parallel.MEMORY / 1000), 100)) == [4] * 4
 
 
+def test_many_small_fits_share_out_a_large_machine():
+    assert shares(quick(jobs=64, **SEARCH), 48) == [4] * 48
+
+
 def test_a_users_own_sampler_stays_in_the_calling_thread():
     config = quick(remedy="imblearn.under_sampling:RandomUnderSampler", jobs=2)
     threads = map_fits(lambda *_: threading.current_thread(), config, range(4), (100, 3))
