@@ -23,4 +23,6 @@ def prepare_for_skops() -> None:
 def drawing_aside(jobs: int) -> AbstractContextManager[DrawingProcess | None]:
     """A process for the figures, if a second core may be used and matplotlib is still to load."""
     helps = jobs != 1 and (os.cpu_count() or 1) > 1 and "matplotlib" not in sys.modules
-    return drawing_process() if helps else nullcontext()
+    # In a frozen or embedded Python, no interpreter may be there to start.
+    can_start = sys.executable and not getattr(sys, "frozen", False)
+    return drawing_process() if helps and can_start else nullcontext()

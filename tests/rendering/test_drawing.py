@@ -7,6 +7,7 @@ import pandas as pd
 import psutil
 import pytest
 
+from ids_fs.cli.startup import drawing_aside
 from ids_fs.rendering.drawing import draw, drawing_process
 
 CONFUSION = pd.DataFrame([[5, 1], [0, 7]], ["normal", "$dös$"], ["normal", "$dös$"])
@@ -57,3 +58,11 @@ assert ("matplotlib" in sys.modules) == {bool(sabotage)}
         *("per_class_recall", "confusion_matrix", "roc_precision_recall", "importance"),
         *("pareto_front", "convergence", "front_scores"),
     }
+
+
+@pytest.mark.parametrize(("name", "value"), [("executable", None), ("frozen", True)])
+def test_a_python_without_an_interpreter_to_start_draws_by_itself(name, value, monkeypatch):
+    monkeypatch.delitem(sys.modules, "matplotlib", raising=False)
+    monkeypatch.setattr(sys, name, value, raising=False)
+    with drawing_aside(2) as process:
+        assert process is None
