@@ -104,9 +104,19 @@ def test_a_forest_draws_merged_rows_as_it_would_their_copies():
 
 
 @pytest.mark.parametrize("remedy", ["none", "class_weight"])
-@pytest.mark.parametrize("settings", [{}, {"max_leaf_nodes": 9, "ccp_alpha": 0.001}])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"max_leaf_nodes": 9, "ccp_alpha": 0.001},
+        {"warm_start": True, "min_weight_fraction_leaf": 0.02, "criterion": "entropy"},
+        {"monotonic_cst": 1, "min_impurity_decrease": 0.001, "max_features": None},
+    ],
+)
 def test_the_forest_is_the_one_that_the_library_grows_on_the_merged_rows(remedy, settings):
-    X, y = blobs([400, 200, 1], gap=1.0)
+    X, y = blobs([400, 200] if "monotonic_cst" in settings else [400, 200, 1], gap=1.0)
+    if "monotonic_cst" in settings:
+        settings = settings | {"monotonic_cst": [1] + [0] * (X.shape[1] - 1)}
     X, settings = X.round(), settings | {"n_estimators": 5, "max_depth": 6}
     config = quick("random_forest", remedy=remedy, classifier_params=settings, jobs=2, seed=3)
     first, inverse = distinct_rows(X, y)
