@@ -16,7 +16,6 @@ from mlflow.store.artifact.artifact_repo import ArtifactRepository
 from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
 from mlflow.store.tracking.rest_store import RestStore
 from mlflow.utils.credentials import get_default_host_creds
-from requests.exceptions import RetryError
 from sqlalchemy import NullPool, create_engine
 
 from ids_fs.errors import InputError
@@ -24,15 +23,14 @@ from ids_fs.platforms import command_line
 from ids_fs.tracking import links, schema
 from ids_fs.tracking.connection import sqlite
 from ids_fs.tracking.connection.address import parse_address
+from ids_fs.tracking.connection.failures import UNAVAILABLE, comes_from_store, explain, is_silence
 from ids_fs.tracking.connection.relocation import follow_move
 from ids_fs.tracking.connection.waiting import HEALTH_SECONDS, first_answer_seconds, in_thread
-from ids_fs.tracking.errors import StoreError, StoreUnreachable
-from ids_fs.tracking.redaction import redact
+from ids_fs.tracking.errors import StoreError
 
 T = TypeVar("T")
 
 DEFAULT_PORT = 5000
-_UNAVAILABLE = (503, 504)
 _DATABASES = ("postgresql", "mysql", "mssql")
 
 
@@ -146,46 +144,9 @@ class Store:
         except InputError:
             raise
         except Exception as error:
-            if not (artifacts or _comes_from_store(error)):
+            if not (artifacts or comes_from_store(error)):
                 raise
-            raise self._explain(error, subject, artifacts) from None
-
-    def _explain(self, error: Exception, subject: str, artifacts: bool) -> StoreError:
-        status = _status(error)
-        if status == 401:
-            return StoreError(
-                f"The tracking server at {self.address} refused the login. "
-                "Set MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD."
-            )
-        if status == 403:
-            return StoreError(
-                f"The tracking server at {self.address} denied access to {subject}. Ask for "
-                "permission or name your own --experiment; if all is denied, the server's "
-                "--allowed-hosts lacks this address."
-            )
-        # MLflow reports the next two as if the store had gone.
-        if fault := next(filter(sqlite.is_lasting_fault, _causes(error)), None):
-            return StoreError(
-                f"The tracking store at {self.address} failed on {subject}: {fault}. Make its "
-                "folder writable and give it room, or set MLFLOW_TRACKING_URI to another store."
-            )
-        if artifacts and any(isinstance(cause, RetryError) for cause in _causes(error)):
-            return StoreError(
-                f"The tracking server at {self.address} keeps failing on {subject}. Its log says "
-                "why, such as a missing bucket or driver, or a full disk."
-            )
-        if status in _UNAVAILABLE or _is_silence(error):
-            return StoreUnreachable(
-                f"The tracking store at {self.address} does not answer. "
-                "Start it, or correct MLFLOW_TRACKING_URI."
-            )
-        if isinstance(error, ImportError):
-            return StoreError(
-                f"The tracking store at {self.address} needs the driver {error.name} for "
-                f"{subject}. Install it on this machine."
-            )
-        reason = redact(str(error)).partition("\n")[0][:500]
-        return StoreError(f"The tracking store at {self.address} failed on {subject}: {reason}")
+            raise explain(self.address, error, subject, artifacts) from None
 
     def _ensure_experiment(self, name: str) -> Any:
         if experiment := self.client.get_experiment_by_name(name):
@@ -208,8 +169,8 @@ class Store:
         try:
             health = requests.get(f"{self.address}/health", timeout=HEALTH_SECONDS + 1)
         except requests.RequestException as error:
-            return not _is_silence(error)
-        return health.status_code not in _UNAVAILABLE
+            return not is_silence(error)
+        return health.status_code not in UNAVAILABLE
 
     def _open_database(self) -> None:
         create_engine(self._address.with_login, poolclass=NullPool).connect().close()
@@ -247,34 +208,3 @@ def _check_token() -> None:
             "MLFLOW_TRACKING_TOKEN holds a line break, or another character that cannot be sent. "
             "Set it again without that."
         )
-
-
-def _comes_from_store(error: Exception) -> bool:
-    from_database = type(error).__module__.startswith(("sqlalchemy", "sqlite3"))
-    return from_database or isinstance(error, MlflowException | OSError | ImportError)
-
-
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    while error is not None:
-        yield error
-        error = error.__cause__ or error.__context__
-
-
-def _status(error: Exception) -> int | None:
-    if isinstance(error, MlflowException):
-        return int(error.get_http_status_code())
-    if isinstance(error, requests.HTTPError) and error.response is not None:
-        return error.response.status_code
-    return None
-
-
-def _is_silence(error: Exception) -> bool:
-    silences = (
-        TimeoutError,
-        requests.ConnectionError,
-        requests.Timeout,
-        RetryError,
-    )
-    causes = list(_causes(error))
-    bad_certificate = any(isinstance(cause, requests.exceptions.SSLError) for cause in causes)
-    return not bad_certificate and any(isinstance(cause, silences) for cause in causes)
