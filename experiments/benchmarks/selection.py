@@ -11,7 +11,7 @@ from harness import CORES, dataset_and_config, stopwatch
 from sklearn.base import clone
 
 from ids_fs.data.splits.folds import outer_holdout
-from ids_fs.detector.selector_setup import build_selector
+from ids_fs.detector.selection.building import build_selector
 from ids_fs.detector.training import TrainingSet
 from ids_fs.search.sampling import subsample
 

@@ -12,10 +12,6 @@ import pandas as pd
 from ids_fs.arrays import Floats, Mask
 from ids_fs.data.schema.profile import builtin_profiles
 
-INFORMATIVE = ("duration", "src_bytes", "dst_bytes", "conn_state", "src_pkts")
-REDUNDANT = ("src_ip_bytes", "dst_pkts", "dst_ip_bytes")
-RARE_CLASS = "mitm"
-SHORTCUT_COLUMN = "dst_port"
 SHORTCUT_CLASS = "xss"
 """Easily taken for `injection`, but for a port that it alone uses."""
 
@@ -85,7 +81,6 @@ _PARSED: dict[str, dict[str, list[Any]]] = {
         "weird_notice": ["F"],
     },
 }
-NOISE = ("proto", "service", *(name for columns in _PARSED.values() for name in columns))
 
 
 def make_demo(rows: int = 12_000, seed: int = 0) -> pd.DataFrame:

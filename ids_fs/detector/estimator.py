@@ -178,7 +178,7 @@ class Detector(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         from ids_fs.detector.checks import too_large
         from ids_fs.detector.decision.fitting import check_false_alarm_budget
         from ids_fs.detector.drift import summarise
-        from ids_fs.detector.selection import choices
+        from ids_fs.detector.selection.choosing import choices
         from ids_fs.detector.storage import stored_bytes
 
         check_false_alarm_budget(config, training)

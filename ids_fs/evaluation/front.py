@@ -8,8 +8,8 @@ from ids_fs.config import RunConfig
 from ids_fs.data.dataset import Dataset
 from ids_fs.detector.estimator import Detector
 from ids_fs.detector.remedies import Recipe
-from ids_fs.detector.rescoring import score_subsets
-from ids_fs.detector.selector_setup import search_folds
+from ids_fs.detector.selection.building import search_folds
+from ids_fs.detector.selection.rescoring import score_subsets
 from ids_fs.detector.subset import SearchRecord
 from ids_fs.detector.training import TrainingSet
 from ids_fs.evaluation.scoring import predict_rows

@@ -11,8 +11,8 @@ from ids_fs.data.dataset import Dataset
 from ids_fs.detector.checks import check_methods, check_names
 from ids_fs.detector.decision.fitting import check_false_alarm_budget
 from ids_fs.detector.estimator import Detector
-from ids_fs.detector.rescoring import training_scores
-from ids_fs.detector.selection import choices
+from ids_fs.detector.selection.choosing import choices
+from ids_fs.detector.selection.rescoring import training_scores
 from ids_fs.detector.subset import Subset
 from ids_fs.detector.training import TrainingSet
 from ids_fs.evaluation.caveats import class_notes

@@ -4,7 +4,6 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 from ids_fs import Detector, InputError, RFESelector, RunConfig, make_demo
-from ids_fs.data import demo
 from ids_fs.detector import storage
 from ids_fs.detector.auto.choice import MOST_LOST
 from ids_fs.jobs.run.artifacts import write_run_artifacts
@@ -12,6 +11,7 @@ from ids_fs.jobs.run.auto import contender_tables, price_of_subset
 from ids_fs.jobs.run.verdict import next_step
 from tests.commands import invoke
 from tests.detector.made_up import evaluated, flows
+from tests.planted import INFORMATIVE
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -86,7 +86,7 @@ def test_it_finds_the_planted_columns_and_drops_hopeless_subsets_early(demo_flow
     stages = set()
     detector = Detector("auto", n_jobs=1).fit(*demo_flows, progress=lambda s, *_: stages.add(s))
     dropped = detector.subset_.contenders.query("outcome == 'dropped early'")
-    assert len(set(demo.INFORMATIVE) - set(detector.selected_)) <= 1
+    assert len(set(INFORMATIVE) - set(detector.selected_)) <= 1
     assert len(detector.selected_) <= 13
     sources = ", ".join(detector.subset_.contenders["source"]).split(", ")
     assert {source.split()[0] for source in sources} == {"all", "rfe", "nsga2"}

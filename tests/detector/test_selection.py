@@ -2,15 +2,15 @@ import numpy as np
 import pytest
 
 from ids_fs import InputError, RunConfig
-from ids_fs.data import demo
 from ids_fs.data.loading import load
 from ids_fs.data.splits.folds import outer_holdout
-from ids_fs.detector.rescoring import training_scores
-from ids_fs.detector.selection import select
-from ids_fs.detector.selector_setup import build_selector
+from ids_fs.detector.selection.building import build_selector
+from ids_fs.detector.selection.choosing import select
+from ids_fs.detector.selection.rescoring import training_scores
 from ids_fs.detector.training import TrainingSet
 from ids_fs.evaluation.protocols import evaluate
 from ids_fs.registry import SELECTORS
+from tests.planted import INFORMATIVE
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +38,7 @@ def chosen(training, **options):
 )
 def test_recovers_the_planted_columns(training, options):
     subset = chosen(training, **options)
-    assert set(demo.INFORMATIVE) <= set(subset.features)
+    assert set(INFORMATIVE) <= set(subset.features)
     assert len(subset.features) <= 12
     assert training_scores(RunConfig(jobs=1), training, subset)["train_cv/macro_f1"] > 0.85
 

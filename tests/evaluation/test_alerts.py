@@ -5,7 +5,8 @@ from scipy.stats import mannwhitneyu
 from sklearn.metrics import precision_recall_curve, roc_curve
 
 from ids_fs import Detector, InputError
-from ids_fs.detector import selection, storage
+from ids_fs.detector import storage
+from ids_fs.detector.selection import choosing
 from ids_fs.jobs.run import alert_figures, alerts
 from ids_fs.jobs.run.artifacts import write_run_artifacts
 from ids_fs.jobs.run.verdict import next_step, verdict
@@ -102,7 +103,7 @@ def test_a_budget_that_is_met_anyway_changes_no_answer(result):
 
 @pytest.mark.parametrize("protocol", ["holdout", "train"])
 def test_too_few_benign_records_are_refused_before_anything_is_selected(protocol, monkeypatch):
-    monkeypatch.setattr(selection, "select", None)
+    monkeypatch.setattr(choosing, "select", None)
     copies = pd.concat([flows()] * 20, ignore_index=True)
     with pytest.raises(InputError, match=r"2,302 independent.* there are 210\b.*Raise it to 0.011"):
         evaluated(copies, max_false_alarms=0.001, protocol=protocol)
@@ -146,8 +147,8 @@ def test_zero_day_needs_benign_training_rows():
 
 
 def test_an_attack_that_only_test_rows_have_needs_no_fit_and_was_not_trained_on(monkeypatch):
-    fits, select = [], selection.select
-    monkeypatch.setattr(selection, "select", lambda *args: fits.append(1) or select(*args))
+    fits, select = [], choosing.select
+    monkeypatch.setattr(choosing, "select", lambda *args: fits.append(1) or select(*args))
     known = {"normal": 200, "dos": 100, "mitm": 100}
     test = flows(known | {"worm": 50}, gap=4, seed=1)
     result = evaluated(flows(known, gap=4), test=test, protocol="zero_day")

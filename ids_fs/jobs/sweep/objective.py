@@ -11,8 +11,8 @@ from ids_fs.arrays import Ints
 from ids_fs.config import RunConfig
 from ids_fs.data import splits
 from ids_fs.data.dataset import Dataset
-from ids_fs.detector.rescoring import score_subsets
-from ids_fs.detector.selector_setup import build_selector
+from ids_fs.detector.selection.building import build_selector
+from ids_fs.detector.selection.rescoring import score_subsets
 from ids_fs.detector.training import TrainingSet
 from ids_fs.jobs.sweep.space import Params, Space
 from ids_fs.progress import Progress

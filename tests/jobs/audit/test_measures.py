@@ -16,6 +16,7 @@ from ids_fs.jobs.audit import measures as audit
 from ids_fs.jobs.audit import structure as audit_structure
 from ids_fs.jobs.audit.findings import verdict
 from ids_fs.jobs.audit.report import write_audit_artifacts
+from tests.planted import INFORMATIVE, SHORTCUT_COLUMN
 
 
 def examine(data, **options):
@@ -37,9 +38,9 @@ def noisy_flows(sizes, seed=0):
 
 def test_the_planted_shortcut_is_found_and_no_other_identifier():
     result = examine("demo")
-    planted = (demo.SHORTCUT_COLUMN, demo.SHORTCUT_CLASS)
+    planted = (SHORTCUT_COLUMN, demo.SHORTCUT_CLASS)
     assert planted in found(result, "lifts") & found(result, "separates")
-    assert set(result.shortcuts["column"]) <= {demo.SHORTCUT_COLUMN, *demo.INFORMATIVE}
+    assert set(result.shortcuts["column"]) <= {SHORTCUT_COLUMN, *INFORMATIVE}
     assert verdict(result).startswith("Only with care: dst_port must stay out")
 
 
@@ -54,8 +55,8 @@ def test_the_verdict_says_when_most_test_rows_look_like_a_training_row():
 
 
 def test_a_kept_shortcut_is_still_found_and_spoils_the_verdict():
-    result = examine(demo.make_demo(5000), keep=demo.SHORTCUT_COLUMN)
-    assert (demo.SHORTCUT_COLUMN, demo.SHORTCUT_CLASS) in found(result, "lifts")
+    result = examine(demo.make_demo(5000), keep=SHORTCUT_COLUMN)
+    assert (SHORTCUT_COLUMN, demo.SHORTCUT_CLASS) in found(result, "lifts")
     assert verdict(result).startswith("Not with these options: dst_port gives away")
 
 
@@ -70,7 +71,7 @@ def test_a_subsample_finds_the_shortcut_while_counts_stay_whole(monkeypatch):
     result = examine(flows)
     assert result.metrics["sampled_rows"] <= 5000
     assert result.metrics["repeated_records"] == flows.duplicated().sum()
-    assert (demo.SHORTCUT_COLUMN, demo.SHORTCUT_CLASS) in found(result, "lifts")
+    assert (SHORTCUT_COLUMN, demo.SHORTCUT_CLASS) in found(result, "lifts")
 
 
 @pytest.mark.parametrize("seed", range(4))

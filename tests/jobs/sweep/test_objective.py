@@ -7,8 +7,8 @@ from sklearn.tree import DecisionTreeClassifier
 from ids_fs.data import splits
 from ids_fs.data.demo import make_demo
 from ids_fs.data.loading import load
-from ids_fs.detector.rescoring import score_subsets
-from ids_fs.detector.selection import select
+from ids_fs.detector.selection.choosing import select
+from ids_fs.detector.selection.rescoring import score_subsets
 from ids_fs.detector.training import TrainingSet
 from ids_fs.jobs.sweep.objective import JUDGED_SHARE, Objective
 from ids_fs.jobs.sweep.options import SweepConfig

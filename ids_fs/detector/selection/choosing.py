@@ -13,7 +13,7 @@ from ids_fs.data.reading.names import rejoin
 from ids_fs.detector.methods import fitting, support_of
 from ids_fs.detector.prediction import Estimator
 from ids_fs.detector.remedies import Recipe
-from ids_fs.detector.selector_setup import build_selector
+from ids_fs.detector.selection.building import build_selector
 from ids_fs.detector.subset import SearchRecord, Subset, subset_of
 from ids_fs.detector.training import TrainingSet
 from ids_fs.errors import InputError

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ids_fs.arrays import Floats, Ints
 from ids_fs.config import RunConfig
-from ids_fs.detector.selector_setup import tree_settings
+from ids_fs.detector.selection.building import tree_settings
 from ids_fs.detector.subset import Subset
 from ids_fs.detector.training import TrainingSet
 from ids_fs.search.redundancy import redundancy_in
