@@ -39,7 +39,7 @@ def on_machine(lines, system, processor):
         (("linux", "x86_64"), set()),
         (("win32", "AMD64"), set()),
         (("darwin", "arm64"), set()),
-        (("darwin", "x86_64"), {"cryptography", "numba", "numpy"}),
+        (("darwin", "x86_64"), {"cryptography", "llvmlite", "numba", "numpy"}),
     ],
 )
 def test_every_dependency_is_pinned_within_its_range_and_without_an_address(machine, unpinned):
