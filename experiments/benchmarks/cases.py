@@ -46,6 +46,8 @@ CASES = {
     "gwo": _selector("gwo", "lean", FLOWS),
     "nsga2-merged": _selector("nsga2", "merged", FLOWS),
     "gwo-merged": _selector("gwo", "merged", FLOWS),
+    "nsga2-released": _beside_release("commands:search", ("ton_iot",), selector="nsga2"),
+    "gwo-released": _beside_release("commands:search", ("ton_iot",), selector="gwo"),
     "bat": _selector("bat", "lean", ORDINARY),
     "nsga2-wide": Case("wide:many_columns", "wide:few_columns", ("planted",), {}),
     "gwo-levels": Case("wide:on_levels", "wide:on_numbers", ("levels",), {}),

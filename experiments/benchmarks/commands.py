@@ -46,6 +46,13 @@ def recipe():
     return seconds, f"({', '.join(f'{name} {metrics[name]:.4f}' for name in RECIPE_METRICS)}) "
 
 
+def search(selector):
+    """The seconds that the default search reports. The better of two, since one may compile."""
+    words = [sys.executable, "-m", "ids_fs", "run", selector, "--protocol=train", "--json"]
+    runs = [subprocess.run([*words, *_flags()], check=True, capture_output=True) for _ in range(2)]
+    return min(json.loads(done.stdout)["metrics"]["selection_seconds"] for done in runs)
+
+
 def _best_of_three(*words):
     return min(command(*words) for _ in range(3))
 
