@@ -107,6 +107,6 @@ def bare_classifier():
     """The same forest on all cores, given the flows already encoded."""
     outcome, flows = _run_and_batch()
     detector = outcome.result.detector
-    forest = detector.estimator.set_params(n_jobs=harness.CORES)
-    seconds = _best_of_three(forest.predict, detector.encoder.transform(flows))
+    forest = detector.estimator_.set_params(n_jobs=harness.CORES)
+    seconds = _best_of_three(forest.predict, detector.encoder_.transform(flows))
     return seconds, f"The limit is {1.5 * seconds + BATCH_FLOWS / 1e6:.2f} s."
