@@ -13,7 +13,7 @@ from sklearn.exceptions import ConvergenceWarning
 from ids_fs.config import RunConfig
 from ids_fs.config.methods import references_in
 from ids_fs.detector.methods import fitting
-from ids_fs.registry import AUTO, BUILTINS, CLASSIFIERS
+from ids_fs.registry import AUTO, CLASSIFIERS
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -73,8 +73,7 @@ def map_fits(
 
 def most_at_once(config: RunConfig, shape: tuple[int, ...]) -> int:
     """How many fits on encoded rows of this shape may run side by side."""
-    methods = [getattr(config, name) for role in BUILTINS for name in (role, f"{role}_params")]
-    if any(references_in(methods)):  # A user's own code may not be safe in threads.
+    if any(references_in(config.methods)):  # A user's own code may not be safe in threads.
         return 1
     row_bytes = _FOREST_BYTES_A_ROW if is_forest(config) else _BYTES_A_ROW
     fit_bytes = shape[0] * (row_bytes + _BYTES_A_CELL * shape[1])

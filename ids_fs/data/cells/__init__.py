@@ -33,10 +33,11 @@ from ids_fs.data.cells.columns import (
     raw_blanks,
     stack,
 )
-from ids_fs.data.cells.meaning import BLANKS, interpret, keys_of, tidy
+from ids_fs.data.cells.meaning import BLANKS, FULL_WIDTH, interpret, keys_of, tidy
 
 __all__ = [
     "BLANKS",
+    "FULL_WIDTH",
     "Arrow",
     "Column",
     "as_numbers",

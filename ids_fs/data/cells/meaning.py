@@ -23,7 +23,7 @@ _PRINTABLE = bytes(range(ord(" "), ord("~") + 1))
 _SCALES = {"k": 1e3, "m": 1e6, "g": 1e9, "%": 0.01}
 # U+FFFD and U+0096 are what is left of an en dash that was decoded wrongly.
 _DASHES = r"[\x{2010}-\x{2015}\x{2212}\x{fffd}\x{96}]"
-_FULL_WIDTH = r"[\x{ff01}-\x{ff5e}]"
+FULL_WIDTH = r"[\x{ff01}-\x{ff5e}]"
 _ODD_SPACE = r"[\x00-\x20\x{a0}\x{2000}-\x{200b}\x{202f}\x{3000}\x{feff}]+"
 
 
@@ -60,7 +60,7 @@ def tidy(texts: Arrow) -> Arrow:
     """Trim texts, and give them plain letters, plain dashes and single spaces."""
     if any(part.translate(None, _PRINTABLE) or b"  " in part for part in text_bytes(texts)):
         texts = pc.utf8_normalize(texts, "NFC")
-        if (wide := matches(texts, _FULL_WIDTH)).any():
+        if (wide := matches(texts, FULL_WIDTH)).any():
             texts = pc.if_else(wide, pc.utf8_normalize(texts, "NFKC"), texts)
         texts = pc.replace_substring_regex(texts, _DASHES, "-")
         texts = pc.replace_substring_regex(texts, _ODD_SPACE, " ")

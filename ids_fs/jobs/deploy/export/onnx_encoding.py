@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 from onnx.numpy_helper import from_array
 
-from ids_fs.data.cells import BLANKS
+from ids_fs.data.cells import BLANKS, FULL_WIDTH
 from ids_fs.data.encoding import LARGEST
 from ids_fs.jobs.deploy.export.columns import InputColumn, combining_marks, folds_into
 from ids_fs.jobs.deploy.export.onnx_graph import Graph
@@ -16,7 +16,6 @@ _UNREADABLE = -2.0
 """Below the value of any cell of a text column."""
 _HEX = "[0-9a-fA-F]{1,16}"
 _EXPONENT = r"([eE][+-]?\d{1,2})?"
-_FULL_WIDTH = r"[\x{ff01}-\x{ff5e}]"
 _OUT_OF_RANGE = r".*[eE].?\d{3}.*|.{200,}"
 _ZERO = r"[^1-9]*0[^1-9]*([eE].*)?"
 
@@ -138,8 +137,8 @@ class _Patterns:
     def full_width_number(self) -> str:
         """Any text that may be a number once its full-width characters are plain ones."""
         plain = r"(?i:[\da-fxkmg.,%+'\x{2019}])"
-        others = f"({_FULL_WIDTH}|{plain}|{self._space}|{self._part('-')})*"
-        return others + _FULL_WIDTH + others
+        others = f"({FULL_WIDTH}|{plain}|{self._space}|{self._part('-')})*"
+        return others + FULL_WIDTH + others
 
     def _part(self, part: str, by_case: bool = False) -> str:
         if part == " ":

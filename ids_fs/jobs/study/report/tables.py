@@ -7,11 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ids_fs.jobs.compare.metrics import (
-    by_class_name,
-)
+from ids_fs.jobs.compare.metrics import by_class_name
 from ids_fs.jobs.compare.report.tables import significant
-from ids_fs.jobs.compare.result import Section
+from ids_fs.jobs.compare.result import Section, marked
 from ids_fs.jobs.study.axes import with_variables
 from ids_fs.jobs.study.file import Study
 from ids_fs.jobs.study.metrics import AGAINST_BASELINE, STABILITY
@@ -43,7 +41,7 @@ class MethodRuns:
 
     @property
     def label(self) -> str:
-        return f"{self.name} (optimistic)" if self.optimistic else self.name
+        return marked(self.name, self.optimistic)
 
 
 def beside_published(
